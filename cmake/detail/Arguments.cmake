@@ -1,0 +1,96 @@
+# Turns the CUDA_ARCHSEL_* and CUDA_ARCH_* inputs into the tool's flags.
+include_guard(GLOBAL)
+
+include("${CMAKE_CURRENT_LIST_DIR}/Common.cmake")
+
+# Appends FLAG=VALUE to the list `arguments`, unless VALUE is empty.
+function(_cuda_archsel_add_flag flag value)
+  if(NOT value STREQUAL "")
+    string(REPLACE ";" "," value "${value}")
+    set(arguments ${arguments} "${flag}=${value}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets RESULT to the compiler that CMake uses or is bound to use, or to "" if the tool is to look.
+function(_cuda_archsel_known_compiler result)
+  set(compiler "")
+  string(REPLACE "." "_" toolset "${CMAKE_VS_PLATFORM_TOOLSET_CUDA}")
+  if(CMAKE_CUDA_COMPILER)
+    list(GET CMAKE_CUDA_COMPILER 0 compiler)
+  elseif(CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR)
+    set(compiler "${CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR}")
+    if(EXISTS "${compiler}/nvcc/bin")
+      string(APPEND compiler "/nvcc")
+    endif()
+  elseif(toolset)
+    set(compiler "$ENV{CUDA_PATH_V${toolset}}")
+  elseif(CUDAToolkit_ROOT AND "$ENV{CUDACXX}" STREQUAL "")
+    file(GLOB compiler "${CUDAToolkit_ROOT}/bin/nvcc" "${CUDAToolkit_ROOT}/bin/nvcc.exe")
+  endif()
+  set(${result} "${compiler}" PARENT_SCOPE)
+endfunction()
+
+# Sets RESULT to the flags that hold whatever the targets are.
+function(_cuda_archsel_toolkit_arguments result)
+  _cuda_archsel_settings_file(settings)
+  _cuda_archsel_known_compiler(compiler)
+  set(arguments --json "--config=${settings}" --toolkit=installed)
+  _cuda_archsel_add_flag(--nvcc "${compiler}")
+  set(${result} "${arguments}" PARENT_SCOPE)
+endfunction()
+
+# Sets RESULT to the value for --gpus. LIST_GIVEN tells whether there is a list to keep.
+function(_cuda_archsel_named_gpus list_given result)
+  string(TOLOWER "${CUDA_ARCH_NAME}" name)
+  if(name STREQUAL "manual" AND NOT list_given)
+    _cuda_archsel_report(FATAL_ERROR "\
+cuda-archsel: error: CUDA_ARCH_NAME is Manual, but no list of architectures is given [bad-input]
+  fix: add -DCUDA_ARCH_BIN=80,86, or use -DCUDA_ARCH_NAME=Auto")
+  endif()
+  if(NOT "${CUDA_ARCHSEL_GPUS}" STREQUAL "" OR list_given OR name MATCHES "^(auto|manual)$")
+    set(${result} "${CUDA_ARCHSEL_GPUS}" PARENT_SCOPE)
+  else()
+    set(${result} "${CUDA_ARCH_NAME}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets RESULT to the flags for the targets and the rules, and KEPT to the variables whose list is to
+# be kept, or "". USER_LIST is the user's CMAKE_CUDA_ARCHITECTURES.
+function(_cuda_archsel_selection_arguments user_list result kept)
+  set(arguments "")
+  set(source "")
+  if(NOT user_list STREQUAL "" AND NOT user_list STREQUAL "native")
+    set(source CMAKE_CUDA_ARCHITECTURES)
+    _cuda_archsel_add_flag(--arch-list "${user_list}")
+    if(NOT "${CUDA_ARCH_BIN}${CUDA_ARCH_PTX}" STREQUAL "")
+      message(WARNING "cuda-archsel: CMAKE_CUDA_ARCHITECTURES is kept, and CUDA_ARCH_BIN and "
+                      "CUDA_ARCH_PTX are not used. To use them, add -UCMAKE_CUDA_ARCHITECTURES.")
+    endif()
+  elseif(NOT "${CUDA_ARCH_BIN}${CUDA_ARCH_PTX}" STREQUAL "")
+    set(source "CUDA_ARCH_BIN and CUDA_ARCH_PTX")
+    _cuda_archsel_add_flag(--arch-bin "${CUDA_ARCH_BIN}")
+    _cuda_archsel_add_flag(--arch-ptx "${CUDA_ARCH_PTX}")
+  endif()
+  _cuda_archsel_named_gpus("${source}" gpus)
+  _cuda_archsel_add_flag(--gpus "${gpus}")
+  if(user_list STREQUAL "native")
+    _cuda_archsel_add_flag(--gpus native)
+  endif()
+
+  foreach(profile IN LISTS CUDA_ARCHSEL_PROFILE)
+    get_filename_component(profile "${profile}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+    _cuda_archsel_add_flag(--profile "${profile}")
+  endforeach()
+  foreach(name FALLBACK POLICY FEATURES PTX MIN_ARCH SUPPORTED EXCLUDE KEEP DRIVER TIMEOUT
+               VISIBLE_ONLY)
+    string(TOLOWER "--${name}" flag)
+    string(REPLACE "_" "-" flag "${flag}")
+    _cuda_archsel_add_flag(${flag} "${CUDA_ARCHSEL_${name}}")
+  endforeach()
+  _cuda_archsel_is_cross(cross)
+  if(cross)
+    list(APPEND arguments --no-detect)
+  endif()
+  set(${result} "${arguments}" PARENT_SCOPE)
+  set(${kept} "${source}" PARENT_SCOPE)
+endfunction()

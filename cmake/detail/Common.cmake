@@ -1,0 +1,51 @@
+# Small things that the other helpers share.
+include_guard(GLOBAL)
+
+# Sets RESULT to whether the target system is another than this machine.
+function(_cuda_archsel_is_cross result)
+  # Before project(), CMAKE_SYSTEM_NAME is set only if the user named a target system.
+  if(CMAKE_CROSSCOMPILING OR (NOT CMAKE_SYSTEM_LOADED AND CMAKE_SYSTEM_NAME))
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets RESULT to whether CUDA_ARCHSEL_SELECT is off.
+function(_cuda_archsel_only_guards result)
+  if("${CUDA_ARCHSEL_SELECT}" STREQUAL "" OR CUDA_ARCHSEL_SELECT)
+    set(${result} FALSE PARENT_SCOPE)
+  else()
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets RESULT to the value for --config.
+function(_cuda_archsel_settings_file result)
+  if(EXISTS "${CMAKE_SOURCE_DIR}/cuda-archsel.ini")
+    set(${result} "${CMAKE_SOURCE_DIR}/cuda-archsel.ini" PARENT_SCOPE)
+  else()
+    set(${result} none PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Prints TEXT at LEVEL with its lines kept, which message() does only for indented ones.
+function(_cuda_archsel_report level text)
+  string(STRIP "${text}" text)
+  string(REPLACE "\n" "\n " text " ${text}")
+  message(${level} "${text}")
+endfunction()
+
+# Says that there is nothing to do.
+function(_cuda_archsel_report_no_toolkit)
+  message(STATUS "cuda-archsel: no CUDA toolkit was found (name one with CMAKE_CUDA_COMPILER)")
+endfunction()
+
+# Sets RESULT to the first string with this KEY in the tool's JSON. CMake 3.17 cannot parse JSON.
+function(_cuda_archsel_json_string json key result)
+  set(value "")
+  if(json MATCHES "\"${key}\": \"(([^\"\\\\]|\\\\.)*)\"")
+    string(REGEX REPLACE "\\\\(.)" "\\1" value "${CMAKE_MATCH_1}")
+  endif()
+  set(${result} "${value}" PARENT_SCOPE)
+endfunction()

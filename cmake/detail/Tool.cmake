@@ -1,0 +1,129 @@
+# Finds the cuda-archsel program, or builds it from the checkout that this file is in.
+include_guard(GLOBAL)
+
+include("${CMAKE_CURRENT_LIST_DIR}/Common.cmake")
+
+# Sets RESULT to false where there is surely no toolkit, so that nothing is built for nothing.
+function(_cuda_archsel_toolkit_may_exist result)
+  file(GLOB usual_folders "/usr/local/cuda*" "/opt/cuda"
+       "$ENV{ProgramFiles}/NVIDIA GPU Computing Toolkit/CUDA/*")
+  find_program(
+    _CUDA_ARCHSEL_ANY_NVCC nvcc
+    PATHS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_PATH ENV CUDA_HOME ${usual_folders}
+    PATH_SUFFIXES bin
+    NO_CMAKE_FIND_ROOT_PATH)
+  _cuda_archsel_settings_file(settings)
+  if(_CUDA_ARCHSEL_ANY_NVCC OR CMAKE_CUDA_COMPILER OR NOT "$ENV{CUDACXX}" STREQUAL ""
+     OR NOT settings STREQUAL "none")
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+  unset(_CUDA_ARCHSEL_ANY_NVCC CACHE)
+endfunction()
+
+# Configures and builds SOURCE in FOLDER. Sets FAILURE to the output of a step that failed, or "".
+function(_cuda_archsel_build_in source folder failure)
+  # These describe the target, and the tool runs on the build machine.
+  set(clean_environment "${CMAKE_COMMAND}" -E env)
+  foreach(name CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR_PLATFORM
+               CMAKE_GENERATOR_TOOLSET CMAKE_C_COMPILER_LAUNCHER MAKEFLAGS)
+    list(APPEND clean_environment "--unset=${name}")
+  endforeach()
+  set(options -G "${CMAKE_GENERATOR}" -DCMAKE_BUILD_TYPE=Release ${ARGN})
+  if(CMAKE_MAKE_PROGRAM AND NOT CMAKE_GENERATOR MATCHES "Visual Studio")
+    list(APPEND options "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}")
+  endif()
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+
+  execute_process(
+    COMMAND ${clean_environment} "${CMAKE_COMMAND}" -S "${source}" -B "${folder}" ${options}
+    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(status EQUAL 0)
+    execute_process(
+      COMMAND ${clean_environment} "${CMAKE_COMMAND}" --build "${folder}" --config Release
+              --parallel ${cores}
+      RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  endif()
+  if(status EQUAL 0)
+    set(${failure} "" PARENT_SCOPE)
+  else()
+    file(REMOVE_RECURSE "${folder}")
+    set(${failure} "${output}(exit status ${status})" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets RESULT to the tool, built from SOURCE and up to date, or to "" after a message at LEVEL.
+function(_cuda_archsel_build_tool source level result)
+  set(folder "${CMAKE_BINARY_DIR}/cuda-archsel/tool")
+  set(tool "${folder}/bin/cuda-archsel")
+  if(CMAKE_HOST_WIN32)
+    string(APPEND tool ".exe")
+  endif()
+  if(NOT EXISTS "${tool}")
+    message(STATUS "cuda-archsel: building the tool from ${source}")
+  endif()
+  _cuda_archsel_build_in("${source}" "${folder}" failure)
+
+  # On some machines the only C compiler is the one that the project was pointed to.
+  _cuda_archsel_is_cross(cross)
+  set(compiler "${CMAKE_C_COMPILER}")
+  if(NOT compiler)
+    get_filename_component(compiler "$ENV{CC}" PROGRAM PROGRAM_ARGS ignored)
+  endif()
+  if(NOT failure STREQUAL "" AND compiler AND NOT cross)
+    _cuda_archsel_build_in("${source}" "${folder}" failure "-DCMAKE_C_COMPILER=${compiler}")
+  endif()
+
+  if(NOT failure STREQUAL "")
+    set(tool "")
+    _cuda_archsel_report(${level} "\
+cuda-archsel could not be built from ${source}, so nothing is selected or guarded:
+${failure}
+  fix: install a C compiler for this machine, or set CUDA_ARCHSEL_EXECUTABLE to a built tool")
+  endif()
+  set(${result} "${tool}" PARENT_SCOPE)
+endfunction()
+
+# Sets RESULT to the tool's path. Where there is none it says why, and sets "".
+function(_cuda_archsel_find_tool injected result)
+  set(${result} "" PARENT_SCOPE)
+  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  if(CUDA_ARCHSEL_EXECUTABLE)
+    get_filename_component(tool "${CUDA_ARCHSEL_EXECUTABLE}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+    if(NOT EXISTS "${tool}")
+      get_filename_component(tool "${CUDA_ARCHSEL_EXECUTABLE}" PROGRAM)
+    endif()
+    set(expected "${CUDA_ARCHSEL_EXECUTABLE}, as CUDA_ARCHSEL_EXECUTABLE says")
+  elseif(EXISTS "${here}/Installed.cmake")
+    include("${here}/Installed.cmake")
+    get_filename_component(module_folder "${here}/.." REALPATH)
+    get_filename_component(tool "${installed_tool}" ABSOLUTE BASE_DIR "${module_folder}")
+    set(expected "${tool}, where it was installed with this module")
+  elseif(EXISTS "${here}/../../tool/main.c")
+    _cuda_archsel_toolkit_may_exist(may_exist)
+    _cuda_archsel_only_guards(only_guards)
+    if(NOT may_exist AND NOT only_guards)
+      _cuda_archsel_report_no_toolkit()
+      return()
+    endif()
+    set(level FATAL_ERROR)
+    if(injected)
+      set(level WARNING)
+    endif()
+    get_filename_component(source "${here}/../.." ABSOLUTE)
+    _cuda_archsel_build_tool("${source}" ${level} tool)
+    set(${result} "${tool}" PARENT_SCOPE)
+    return()
+  else()
+    get_filename_component(tool cuda-archsel PROGRAM)
+    set(expected "any folder of PATH, and this module is neither installed nor in its checkout")
+  endif()
+
+  if(NOT EXISTS "${tool}" OR IS_DIRECTORY "${tool}")
+    _cuda_archsel_report(FATAL_ERROR "\
+cuda-archsel: error: the program is not at ${expected}
+  fix: install cuda-archsel, or set CUDA_ARCHSEL_EXECUTABLE to its full path")
+  endif()
+  set(${result} "${tool}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,32 @@
+/* Memory that is handed out piece by piece and given back all at once. */
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
+
+#include <stddef.h>
+
+/* Zero-initialise one to start. An arena belongs to one thread at a time. */
+struct arena {
+    struct arena_block *newest;
+};
+
+/* Zeroed memory for `count` items. Never NULL: running out of memory ends the process. */
+void *arena_allocate(struct arena *arena, size_t count, size_t size);
+
+/* Frees everything. The arena can be used again. */
+void arena_release(struct arena *arena);
+
+/* Returns `items`, moved if need be so that there is room for one more. See LIST_PUSH. */
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/*
+ * Appends to any struct with the members `items`, `count` and `capacity`, and yields a pointer to
+ * the new item. Earlier pointers into the list go stale.
+ */
+#define LIST_PUSH(arena, list)                                                                     \
+    ((list)->items = arena_grow((arena), (list)->items, (list)->count, &(list)->capacity,          \
+                                sizeof *(list)->items),                                            \
+     &(list)->items[(list)->count++])
+
+#endif

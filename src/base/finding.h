@@ -1,0 +1,36 @@
+/* Things that the user should hear about. Each code has a heading in docs/findings.md. */
+#ifndef BASE_FINDING_H
+#define BASE_FINDING_H
+
+#include "base/text.h"
+
+enum severity {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+};
+
+struct finding {
+    const char *code;
+    enum severity severity;
+    const char *message;
+    const char *fix; /* "" where there is nothing to do */
+};
+
+struct findings {
+    struct arena *arena; /* set by whoever declares the list */
+    struct finding *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* `code` and `fix` must live as long as the list's arena. */
+void findings_add(struct findings *findings, enum severity severity, const char *code,
+                  const char *fix, const char *format, ...) PRINTF_LIKE(5);
+
+/* Whether any finding is at least this severe. */
+bool findings_reach(const struct findings *findings, enum severity severity);
+
+const char *severity_name(enum severity severity);
+
+#endif

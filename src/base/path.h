@@ -1,0 +1,18 @@
+/* File names as text. Both slashes separate, since Windows commands are read on Linux too. */
+#ifndef BASE_PATH_H
+#define BASE_PATH_H
+
+#include "base/text.h"
+
+bool path_is_absolute(const char *path);
+
+/* The part after the last slash. */
+const char *path_name(const char *path);
+
+/* The part before the last slash: "." if there is none. */
+const char *path_folder(struct arena *arena, const char *path);
+
+/* `name` inside `folder`, or `name` itself if it is absolute or the folder is ".". */
+const char *path_join(struct arena *arena, const char *folder, const char *name);
+
+#endif

@@ -1,0 +1,98 @@
+#include "base/quoting.h"
+
+#include <string.h>
+
+static void add_backslashes(struct text *text, size_t count)
+{
+    while (count-- > 0)
+        text_add_char(text, '\\');
+}
+
+static const char *take_gnu(struct text *argument, const char *cursor)
+{
+    char quote = '\0';
+    for (; *cursor && (quote || !char_is_space(*cursor)); cursor++) {
+        if (*cursor == '\\' && cursor[1])
+            text_add_char(argument, *++cursor);
+        else if (*cursor == quote)
+            quote = '\0';
+        else if (!quote && (*cursor == '"' || *cursor == '\''))
+            quote = *cursor;
+        else
+            text_add_char(argument, *cursor);
+    }
+    return cursor;
+}
+
+static const char *take_windows(struct text *argument, const char *cursor)
+{
+    bool quoted = false;
+    while (*cursor && (quoted || !char_is_space(*cursor))) {
+        size_t backslashes = strspn(cursor, "\\");
+        cursor += backslashes;
+        if (*cursor != '"') {
+            add_backslashes(argument, backslashes);
+            if (backslashes == 0)
+                text_add_char(argument, *cursor++);
+            continue;
+        }
+        add_backslashes(argument, backslashes / 2);
+        if (backslashes % 2 == 1)
+            text_add_char(argument, '"');
+        else if (quoted && cursor[1] == '"')
+            text_add_char(argument, *cursor++);
+        else
+            quoted = !quoted;
+        cursor++;
+    }
+    return cursor;
+}
+
+const char *quoting_take(struct arena *arena, const char **cursor, enum quoting quoting)
+{
+    while (char_is_space(**cursor))
+        (*cursor)++;
+    if (!**cursor)
+        return NULL;
+    struct text argument = text_new(arena);
+    *cursor =
+        quoting == QUOTING_GNU ? take_gnu(&argument, *cursor) : take_windows(&argument, *cursor);
+    return argument.data;
+}
+
+struct strings quoting_split(struct arena *arena, const char *line, enum quoting quoting)
+{
+    struct strings arguments = {0};
+    for (const char *argument; (argument = quoting_take(arena, &line, quoting)) != NULL;)
+        strings_add(arena, &arguments, argument);
+    return arguments;
+}
+
+static void add_quoted(struct text *line, const char *argument)
+{
+    text_add_char(line, '"');
+    while (*argument) {
+        size_t backslashes = strspn(argument, "\\");
+        argument += backslashes;
+        bool before_quote = *argument == '"' || !*argument;
+        add_backslashes(line, before_quote ? backslashes * 2 + (*argument == '"') : backslashes);
+        if (*argument)
+            text_add_char(line, *argument++);
+    }
+    text_add_char(line, '"');
+}
+
+const char *quoting_join_windows(struct arena *arena, const struct strings *arguments)
+{
+    struct text line = text_new(arena);
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        if (i > 0)
+            text_add_char(&line, ' ');
+        if (*argument && !strpbrk(argument, " \t\n\v\f\r\""))
+            text_add(&line, argument);
+        else
+            add_quoted(&line, argument);
+    }
+    return line.data;
+}

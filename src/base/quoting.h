@@ -1,0 +1,20 @@
+/* Command lines and response files: from arguments to one string, and back. */
+#ifndef BASE_QUOTING_H
+#define BASE_QUOTING_H
+
+#include "base/text.h"
+
+enum quoting {
+    QUOTING_GNU,     /* single or double quotes; a backslash escapes any character */
+    QUOTING_WINDOWS, /* double quotes; a backslash is special only before one */
+};
+
+/* Reads one argument and moves past it. NULL when only white space is left. */
+const char *quoting_take(struct arena *arena, const char **cursor, enum quoting quoting);
+
+struct strings quoting_split(struct arena *arena, const char *line, enum quoting quoting);
+
+/* A line from which a Windows program reads exactly these arguments. */
+const char *quoting_join_windows(struct arena *arena, const struct strings *arguments);
+
+#endif

@@ -1,0 +1,148 @@
+#include "base/unicode.h"
+
+#include <string.h>
+
+enum {
+    BYTE_ORDER_MARK = 0xFEFF,
+    HIGH_SURROGATE = 0xD800,
+    LOW_SURROGATE = 0xDC00,
+    SURROGATE_END = 0xE000,
+    FIRST_SUPPLEMENTARY = 0x10000,
+    LAST_CHARACTER = 0x10FFFF,
+};
+
+static bool is_surrogate(uint32_t character)
+{
+    return character >= HIGH_SURROGATE && character < SURROGATE_END;
+}
+
+uint32_t unicode_take(const char **cursor)
+{
+    static const uint32_t smallest[] = {0, 0x80, 0x800, FIRST_SUPPLEMENTARY};
+    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8)
+        return UNICODE_REPLACEMENT;
+    unsigned more = 1U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t character = bytes[0] & (0x3FU >> more);
+    for (unsigned i = 1; i <= more; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return UNICODE_REPLACEMENT;
+        character = character << 6 | (bytes[i] & 0x3FU);
+    }
+    if (character < smallest[more] || character > LAST_CHARACTER || is_surrogate(character))
+        return UNICODE_REPLACEMENT;
+    *cursor += more;
+    return character;
+}
+
+void unicode_add(struct text *text, uint32_t character)
+{
+    static const uint32_t lead[] = {0x00, 0xC0, 0xE0, 0xF0};
+    unsigned more =
+        0U + (character >= 0x80) + (character >= 0x800) + (character >= FIRST_SUPPLEMENTARY);
+    text_add_char(text, (char)(lead[more] | character >> (6 * more)));
+    while (more-- > 0)
+        text_add_char(text, (char)(0x80 | (character >> (6 * more) & 0x3F)));
+}
+
+static uint32_t utf16_unit(struct span bytes, size_t offset, bool big_endian)
+{
+    uint32_t unit = span_u16(bytes, offset);
+    return big_endian ? (unit >> 8 | (unit & 0xFF) << 8) : unit;
+}
+
+static void decode_utf16(struct text *text, struct span bytes, bool big_endian)
+{
+    for (size_t offset = 0; offset < bytes.size; offset += 2) {
+        uint32_t character = utf16_unit(bytes, offset, big_endian);
+        uint32_t next = utf16_unit(bytes, offset + 2, big_endian);
+        if (is_surrogate(character) && character < LOW_SURROGATE && is_surrogate(next) &&
+            next >= LOW_SURROGATE) {
+            character = FIRST_SUPPLEMENTARY + ((character & 0x3FF) << 10 | (next & 0x3FF));
+            offset += 2;
+        }
+        unicode_add(text, is_surrogate(character) ? UNICODE_REPLACEMENT : character);
+    }
+}
+
+/* Files joined with cat keep a mark at each joint. */
+static void remove_marks(char *content)
+{
+    char *out = content;
+    while (*content) {
+        if (content[0] == '\xEF' && string_starts_with(content, "\xEF\xBB\xBF"))
+            content += 3;
+        else
+            *out++ = *content++;
+    }
+    *out = '\0';
+}
+
+bool unicode_decode_file(struct arena *arena, struct span bytes, char **content,
+                         struct error *error)
+{
+    struct text text = text_new(arena);
+    uint32_t little = utf16_unit(bytes, 0, false);
+    uint32_t big = utf16_unit(bytes, 0, true);
+    if (little == BYTE_ORDER_MARK || (little > 0 && little < 0x80))
+        decode_utf16(&text, bytes, false);
+    else if (big == BYTE_ORDER_MARK || (big > 0 && big < 0x80))
+        decode_utf16(&text, bytes, true);
+    else if (bytes.size > 0)
+        text_add_bytes(&text, bytes.data, bytes.size);
+    if (strlen(text.data) != text.length)
+        return FAIL(error, "save it as plain text, in UTF-8",
+                    "it holds NUL bytes, so it is not text in one encoding");
+    remove_marks(text.data);
+    *content = text.data;
+    return true;
+}
+
+static uint32_t folded(uint32_t character)
+{
+    if (character >= 0xFF01 && character <= 0xFF5E)
+        return character - 0xFF01 + '!';
+    if (character == 0xA0 || character == 0x3000 || character == 0x202F ||
+        (character >= 0x2000 && character <= 0x200B))
+        return ' ';
+    if (character >= 0x2010 && character <= 0x2014)
+        return '-';
+    if (character == 0x2018 || character == 0x2019)
+        return '\'';
+    if (character == 0x201C || character == 0x201D)
+        return '"';
+    if (character == 0x3001)
+        return ',';
+    return character == 0x3002 ? '.' : character;
+}
+
+char *unicode_fold_punctuation(struct arena *arena, const char *string)
+{
+    struct text text = text_new(arena);
+    while (*string)
+        unicode_add(&text, folded(unicode_take(&string)));
+    return text.data;
+}
+
+const char *unicode_printable(struct arena *arena, const char *string)
+{
+    struct text text = text_new(arena);
+    while (*string) {
+        uint32_t character = unicode_take(&string);
+        if (character < ' ' || (character >= 0x7F && character < 0xA0))
+            text_add_format(&text, "\\x%02x", (unsigned)character);
+        else
+            unicode_add(&text, character);
+    }
+    return text.data;
+}
+
+size_t unicode_length(const char *string)
+{
+    size_t length = 0;
+    for (; *string; length++)
+        (void)unicode_take(&string);
+    return length;
+}

@@ -1,0 +1,33 @@
+/* Text encodings. Inside the program all text is UTF-8. */
+#ifndef BASE_UNICODE_H
+#define BASE_UNICODE_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+enum {
+    UNICODE_REPLACEMENT = 0xFFFD
+};
+
+/* Reads one character and moves past it. A byte that is not UTF-8 reads as UNICODE_REPLACEMENT. */
+uint32_t unicode_take(const char **cursor);
+
+void unicode_add(struct text *text, uint32_t character);
+
+/*
+ * A text file's content without its byte-order marks. UTF-16 is converted, with or without a mark;
+ * other bytes pass as they are. Fails on data that holds NULs, which is not text.
+ */
+bool unicode_decode_file(struct arena *arena, struct span bytes, char **content,
+                         struct error *error);
+
+/* Replaces what input methods and word processors put for ASCII: full-width forms, curly quotes. */
+char *unicode_fold_punctuation(struct arena *arena, const char *string);
+
+/* Valid UTF-8 in which control characters are spelled \xNN, so that it cannot drive a terminal. */
+const char *unicode_printable(struct arena *arena, const char *string);
+
+/* The number of characters. */
+size_t unicode_length(const char *string);
+
+#endif

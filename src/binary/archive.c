@@ -1,0 +1,96 @@
+#include "binary/archive.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SIGNATURE_SIZE = 8,
+    HEADER_SIZE = 60,
+    NAME_SIZE = 16,
+    SIZE_OFFSET = 48,
+};
+
+/* Symbol indexes and the table of long names, which even a thin archive holds itself. */
+static bool is_table(const char *name)
+{
+    return (name[0] == '/' && !char_is_digit(name[1])) || string_starts_with(name, "__.SYMDEF");
+}
+
+/* Leaves the name as the header spells it, but for a BSD name, which precedes the content. */
+static bool read_raw(struct arena *arena, const struct archive *archive, uint64_t offset,
+                     struct member *member, struct error *error)
+{
+    char header[HEADER_SIZE + 1] = "";
+    if (!source_read(archive->source, offset, header, HEADER_SIZE, "an archive member's header",
+                     error))
+        return false;
+    if (!string_equal(header + HEADER_SIZE - 2, "`\n") || !char_is_digit(header[SIZE_OFFSET]))
+        return FAIL(error, "build or download the file again",
+                    "damaged: there is no archive member's header at offset %" PRIu64,
+                    archive->source.start + offset);
+    member->name = string_trim(arena, string_copy(arena, header, NAME_SIZE));
+    uint64_t size =
+        archive->thin && !is_table(member->name) ? 0 : strtoull(header + SIZE_OFFSET, NULL, 10);
+    member->next = offset + HEADER_SIZE + size + size % 2;
+    if (!source_slice(archive->source, offset + HEADER_SIZE, size, "an archive member",
+                      &member->content, error))
+        return false;
+
+    const char *cursor = string_after(member->name, "#1/");
+    int length = 0;
+    if (!cursor || !string_take_number(&cursor, &length))
+        return true;
+    struct span name;
+    if (!source_load(arena, member->content, 0, (uint64_t)length, "an archive member's name", &name,
+                     error))
+        return false;
+    member->name = (const char *)name.data;
+    return source_slice(member->content, name.size, size - name.size, "an archive member",
+                        &member->content, error);
+}
+
+bool archive_open(struct arena *arena, struct source source, struct archive *archive,
+                  struct error *error)
+{
+    char signature[SIGNATURE_SIZE + 1] = "";
+    if (!source_read(source, 0, signature, SIGNATURE_SIZE, "the archive's signature", error))
+        return false;
+    *archive = (struct archive){.source = source,
+                                .thin = string_equal(signature, "!<thin>\n"),
+                                .first_member = SIGNATURE_SIZE};
+    while (archive->first_member < source.size) {
+        struct member member;
+        if (!read_raw(arena, archive, archive->first_member, &member, error))
+            return false;
+        if (!is_table(member.name))
+            break;
+        if (string_equal(member.name, "//") &&
+            !source_load(arena, member.content, 0, member.content.size, "the table of long names",
+                         &archive->long_names, error))
+            return false;
+        if (string_is_one_of(member.name, "/ /SYM64/") && archive->index.size == 0) {
+            archive->index = member.content;
+            archive->wide_index = member.name[1] != '\0';
+        }
+        archive->first_member = member.next;
+    }
+    return true;
+}
+
+bool archive_member(struct arena *arena, const struct archive *archive, uint64_t offset,
+                    struct member *member, struct error *error)
+{
+    if (!read_raw(arena, archive, offset, member, error))
+        return false;
+    const char *name = member->name;
+    const char *cursor = name + 1;
+    int position = 0;
+    if (name[0] == '/' && string_take_number(&cursor, &position) &&
+        (size_t)position < archive->long_names.size)
+        name = (const char *)archive->long_names.data + position;
+    /* GNU ends a name with a slash, and a long one with a newline too; MSVC with a NUL. */
+    size_t length = strcspn(name, "\n");
+    member->name = string_copy(arena, name, length - (length > 1 && name[length - 1] == '/'));
+    return true;
+}

@@ -1,0 +1,35 @@
+/* A section of an ELF or COFF file, in the terms that the two share. */
+#ifndef BINARY_SECTION_H
+#define BINARY_SECTION_H
+
+#include "base/text.h"
+
+struct section {
+    const char *name;
+    uint64_t offset; /* in the file */
+    uint64_t size;   /* in memory */
+    uint64_t stored; /* in the file: 0 for .bss */
+    uint64_t address;
+    uint64_t alignment;
+    bool loaded; /* it becomes part of the image; debug data does not */
+    bool code;
+    bool writable;
+    bool shared; /* a COMDAT, or in a group: the linker keeps one copy */
+    /* As the format has them. COFF has only `flags`, and its relocations. */
+    uint64_t flags;
+    uint32_t type;
+    uint32_t link;
+    uint32_t info;
+    uint64_t relocation_offset;
+    uint32_t relocation_count;
+};
+
+struct sections {
+    struct section *items;
+    size_t count;
+};
+
+/* .nv_fatbin or __nv_relfatbin, whole or cut to the eight letters of a PE image. */
+bool section_is_fatbin(const struct section *section);
+
+#endif

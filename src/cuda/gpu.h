@@ -1,0 +1,51 @@
+/* A GPU to build for: one that was detected, read from a profile, or typed. */
+#ifndef CUDA_GPU_H
+#define CUDA_GPU_H
+
+#include "cuda/arch.h"
+#include "cuda/driver.h"
+
+/* The kinds of image that a list item names. */
+enum form {
+    FORM_BARE,    /* 86 */
+    FORM_REAL,    /* 86-real */
+    FORM_VIRTUAL, /* 86-virtual */
+    FORM_BOTH,    /* 8.6+PTX */
+};
+
+/* Decides how much it matters when the GPU is not covered. */
+enum origin {
+    ORIGIN_NAMED,      /* it must be covered */
+    ORIGIN_GENERATION, /* some member of its generation must be */
+    ORIGIN_DETECTED,   /* some target must be */
+};
+
+struct gpu {
+    const char *name; /* "" for a bare number */
+    struct arch arch; /* its compute capability, and the features that its code must have */
+    enum form form;
+    int source_cc; /* the 80 of 86(80), or 0 */
+    enum origin origin;
+    struct driver driver;
+    const char *uuid; /* NULL unless it was detected */
+    size_t count;     /* how many real devices it stands for; 0 for one that was typed */
+};
+
+struct gpus {
+    struct gpu *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* "GeForce GTX 1080 (6.1)", or "6.1" if it has no name. */
+const char *gpu_describe(struct arena *arena, const struct gpu *gpu);
+
+/* Its name; for a bare number, that number with its suffix. */
+const char *gpu_title(struct arena *arena, const struct gpu *gpu);
+
+void gpus_add_all(struct arena *arena, struct gpus *gpus, const struct gpus *more);
+
+/* Sorts by compute capability and merges equals, so that order and repeats leave no trace. */
+void gpus_normalise(struct gpus *gpus);
+
+#endif

@@ -1,0 +1,233 @@
+#include "cuda/gpu_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/unicode.h"
+#include "cuda/image.h"
+#include "cuda/names.h"
+
+enum {
+    FUTURE_MAJORS = 5, /* further on, a number is likelier to be a product's: 480, 750 */
+    LONGEST_NAME_WORDS = 8,
+};
+
+struct parser {
+    struct arena *arena;
+    const struct toolkit *toolkit;
+    struct gpu_list *list;
+    struct error *error;
+    const char *next_piece; /* what follows the next comma, for "7,5" */
+    bool understood;        /* the failure is about a known item, so no other split would help */
+};
+
+static bool is_future(int cc)
+{
+    int majors_ahead = cc / 10 - CAPABILITIES[CAPABILITY_COUNT - 1].cc / 10;
+    return majors_ahead > 0 && majors_ahead <= FUTURE_MAJORS;
+}
+
+static int nearest_cc(int cc)
+{
+    int nearest = CAPABILITIES[0].cc;
+    for (size_t i = 0; i < CAPABILITY_COUNT; i++)
+        if (abs(CAPABILITIES[i].cc - cc) < abs(nearest - cc))
+            nearest = CAPABILITIES[i].cc;
+    return nearest;
+}
+
+static bool check_arch(struct parser *parser, const char *item, struct arch arch)
+{
+    struct arena *arena = parser->arena;
+    if ((parser->toolkit && archs_contain(&parser->toolkit->archs, arch)) || is_future(arch.cc) ||
+        releases_with(arena, arch).first != 0)
+        return true;
+    if (cc_row(arch.cc))
+        return FAIL(parser->error,
+                    string_format(arena, "did you mean %s?", cc_name(arena, arch.cc)),
+                    "'%s' is no architecture: no toolkit has that suffix for %s", item,
+                    cc_name(arena, arch.cc));
+    bool like_release = arch.cc >= 100 && release_row(arch.cc / 10 * 100 + arch.cc % 10);
+    return FAIL(parser->error,
+                string_format(arena, "did you mean %s?%s", cc_name(arena, nearest_cc(arch.cc)),
+                              like_release ? " A CUDA version goes in --toolkit or --driver" : ""),
+                "'%s' is no architecture: no GPU has compute capability %s", item,
+                cc_name(arena, arch.cc));
+}
+
+/* "7" from "7,5" or from a forgotten ".0". */
+static bool refuse_major_alone(struct parser *parser, const char *item, int major)
+{
+    const char *next = parser->next_piece;
+    bool decimal_comma =
+        next && char_is_digit(next[0]) && !char_is_digit(next[1]) && next[1] != '.';
+    const char *meant =
+        cc_name(parser->arena, decimal_comma ? major * 10 + (next[0] - '0') : major * 10);
+    return FAIL(
+        parser->error,
+        string_format(parser->arena, "did you mean %s?%s", meant,
+                      decimal_comma ? " Write it with a point: a comma separates items" : ""),
+        "'%s' is no architecture: it lacks the minor version", item);
+}
+
+static const char *after_prefix(const char *body, enum form *form)
+{
+    const char *rest = string_after(body, "compute");
+    if (rest)
+        *form = FORM_VIRTUAL;
+    else
+        rest = string_after(body, "sm");
+    return rest ? rest + (*rest == '_' || *rest == '-') : body;
+}
+
+/* Reads 86, 8.6, sm_90a, compute_86 or 86(80). Sets `understood` if the item has that form. */
+static bool parse_number(struct parser *parser, const char *item, const char *body, struct gpu *gpu)
+{
+    const char *cursor = after_prefix(body, &gpu->form);
+    const char *digits = cursor;
+    int major = 0;
+    parser->understood = true;
+    if (string_take_number(&digits, &major) && !*digits && major > 0 && major < CAPABILITIES[0].cc)
+        return refuse_major_alone(parser, item, major);
+
+    struct arch source = {0, FEATURES_PLAIN};
+    bool well_formed = arch_take(&cursor, &gpu->arch);
+    if (well_formed && *cursor == '(') {
+        cursor++;
+        well_formed = arch_take(&cursor, &source) && *cursor++ == ')';
+    }
+    parser->understood = well_formed && !*cursor;
+    if (!parser->understood || !check_arch(parser, item, gpu->arch))
+        return false;
+    if (source.cc == 0 ||
+        arch_compare(source, image_source((struct image){IMAGE_SASS, gpu->arch, 0})) == 0)
+        return true;
+    if (source.cc > gpu->arch.cc || source.features != FEATURES_PLAIN ||
+        gpu->arch.features != FEATURES_PLAIN || !arch_has_ptx(source) || gpu->form == FORM_VIRTUAL)
+        return FAIL(
+            parser->error,
+            "write the cubin first and a lower plain architecture in the brackets, as in 86(80)",
+            "'%s' asks for a cubin from PTX that it cannot be made from", item);
+    gpu->source_cc = source.cc;
+    return check_arch(parser, item, source);
+}
+
+static void add_generation(struct parser *parser, const char *generation, enum form form)
+{
+    struct arena *arena = parser->arena;
+    struct strings members = {0};
+    for (const struct capability_row *row = CAPABILITIES; row < CAPABILITIES + CAPABILITY_COUNT;
+         row++) {
+        if (row->tegra || !string_equal(row->generation, generation))
+            continue;
+        *LIST_PUSH(arena, &parser->list->gpus) = (struct gpu){.name = generation,
+                                                              .arch = {row->cc, FEATURES_PLAIN},
+                                                              .form = form,
+                                                              .origin = ORIGIN_GENERATION};
+        strings_add(arena, &members, cc_name(arena, row->cc));
+    }
+    strings_add_once(
+        arena, &parser->list->expansions,
+        string_format(arena, "%s means %s", generation, strings_phrase(arena, &members, "and")));
+}
+
+static bool parse_keyword(struct gpu_list *list, const char *word)
+{
+    bool native = string_equal(word, "native");
+    bool all = string_equal(word, "all");
+    bool all_major = string_equal(word, "all-major");
+    list->native |= native;
+    list->all |= all;
+    list->all_major |= all_major;
+    return native || all || all_major;
+}
+
+static size_t length_before_form(const char *item, enum form *form)
+{
+    static const struct {
+        const char *suffix;
+        enum form form;
+    } forms[] = {{"+ptx", FORM_BOTH}, {"-real", FORM_REAL}, {"-virtual", FORM_VIRTUAL}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (string_ends_with(item, forms[i].suffix)) {
+            *form = forms[i].form;
+            return strlen(item) - strlen(forms[i].suffix);
+        }
+    }
+    return strlen(item);
+}
+
+/* Changes the list only on success. */
+static bool parse_item(struct parser *parser, const char *item)
+{
+    struct arena *arena = parser->arena;
+    const char *lower = string_lower(arena, item);
+    if (parse_keyword(parser->list, lower))
+        return true;
+    struct gpu gpu = {.name = ""};
+    const char *name =
+        string_trim(arena, string_copy(arena, item, length_before_form(lower, &gpu.form)));
+    const char *generation = generation_find(arena, name);
+    if (generation) {
+        add_generation(parser, generation, gpu.form);
+        return true;
+    }
+
+    struct gpu numbered = gpu;
+    if (parse_number(parser, item, string_lower(arena, name), &numbered)) {
+        *LIST_PUSH(arena, &parser->list->gpus) = numbered;
+        return true;
+    }
+    if (parser->understood)
+        return false;
+    const struct product_row *product = NULL;
+    if (strchr(name, ':') ? !cloud_find(name, &product, parser->error)
+                          : !product_find(name, &product, &parser->understood, parser->error))
+        return false;
+    gpu.name = product->alias;
+    gpu.arch = (struct arch){product->cc[0], FEATURES_PLAIN};
+    *LIST_PUSH(arena, &parser->list->gpus) = gpu;
+    return true;
+}
+
+/* Spaces both separate items and stand inside names, so the longest run of words is tried first. */
+static bool parse_piece(struct parser *parser, const char *piece)
+{
+    struct strings words = string_split(parser->arena, piece, " \t");
+    for (size_t first = 0; first < words.count;) {
+        size_t most =
+            words.count - first < LONGEST_NAME_WORDS ? words.count - first : LONGEST_NAME_WORDS;
+        struct strings run = {words.items + first, most, 0};
+        struct error longest = *parser->error;
+        while (!parse_item(parser, strings_join(parser->arena, &run, " "))) {
+            if (parser->understood)
+                return false;
+            if (run.count == most)
+                longest = *parser->error;
+            if (--run.count == 0) {
+                *parser->error = longest;
+                return false;
+            }
+        }
+        first += run.count;
+    }
+    return true;
+}
+
+bool gpu_list_parse(struct arena *arena, const char *typed, const struct toolkit *toolkit,
+                    struct gpu_list *list, struct error *error)
+{
+    /* Quotes and brackets come along when a list is pasted from Python, JSON or a shell script. */
+    struct strings pieces =
+        string_split(arena, unicode_fold_punctuation(arena, typed), ",;\r\n\"'[]");
+    if (pieces.count == 0)
+        return FAIL(error, "name at least one GPU or architecture, as in T4,8.6",
+                    "the list is empty");
+    struct parser parser = {arena, toolkit, list, error, NULL, false};
+    for (size_t i = 0; i < pieces.count; i++) {
+        parser.next_piece = i + 1 < pieces.count ? pieces.items[i + 1] : NULL;
+        if (!parse_piece(&parser, pieces.items[i]))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,63 @@
+/* One build of the device code, and the one answer to "does it run on that GPU?". */
+#ifndef CUDA_IMAGE_H
+#define CUDA_IMAGE_H
+
+#include "cuda/arch.h"
+
+enum image_kind {
+    IMAGE_SASS, /* a cubin: machine code */
+    IMAGE_PTX,  /* compiled by the driver when it is loaded */
+};
+
+struct image {
+    enum image_kind kind;
+    struct arch arch;
+    int source_cc; /* of a cubin made from another compute_NN, as in 86(80); otherwise 0 */
+};
+
+/* Kept in order: SASS ascending, then PTX ascending. */
+struct images {
+    struct image *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* From worst to best. */
+enum runs {
+    RUNS_NO,
+    RUNS_JIT,
+    RUNS_COMPATIBLE,
+    RUNS_NATIVE,
+};
+
+/* How a GPU runs this image, given a driver that is new enough: see driver.h. */
+enum runs image_runs(struct image image, int gpu_cc);
+
+/* The compute_NN that the image is compiled from. */
+struct arch image_source(struct image image);
+
+/* Whether compute_NN exists: sm_21 has no virtual architecture of its own. */
+bool arch_has_ptx(struct arch arch);
+
+/* "sm_86" or "compute_86" */
+const char *image_name(struct arena *arena, struct image image);
+
+/* The image of this kind and architecture, or NULL. */
+struct image *images_find(const struct images *images, enum image_kind kind, struct arch arch);
+
+/* Adds the image unless one of its kind and architecture is there. */
+void images_insert(struct arena *arena, struct images *images, struct image image);
+
+void images_remove(struct images *images, const struct image *image);
+
+/* The image that the driver would load: any cubin before PTX, then the nearest. NULL if none runs.
+ */
+const struct image *images_choice(const struct images *images, int gpu_cc);
+
+/* The architectures of one kind: "80", "90a". */
+struct strings images_arch_names(struct arena *arena, const struct images *images,
+                                 enum image_kind kind);
+
+const char *runs_name(enum runs runs);
+
+#endif

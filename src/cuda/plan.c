@@ -1,0 +1,289 @@
+#include "cuda/plan.h"
+
+#include "cuda/selection.h"
+
+struct planner {
+    struct arena *arena;
+    const struct rules *rules;
+    const char *cuda; /* "CUDA 13.0" */
+    struct plan plan;
+    struct findings *findings;
+};
+
+/* Why a GPU has no image of its own. */
+struct obstacle {
+    const char *code;
+    const char *why;
+    const char *fix;
+};
+
+static struct image own_image(const struct rules *rules, const struct gpu *gpu)
+{
+    struct image image = {
+        IMAGE_SASS, {selection_cc(rules, gpu), gpu->arch.features}, gpu->source_cc};
+    return gpu->form == FORM_VIRTUAL ? (struct image){IMAGE_PTX, image_source(image), 0} : image;
+}
+
+static struct obstacle toolkit_obstacle(const struct planner *planner, struct image image)
+{
+    struct arena *arena = planner->arena;
+    const struct toolkit *toolkit = &planner->rules->toolkit;
+    if (archs_contain(&toolkit->archs, image.arch))
+        image = (struct image){IMAGE_PTX, image_source(image), 0};
+    struct obstacle obstacle = {
+        "unsupported-arch",
+        string_format(arena, "%s has no %s", planner->cuda, image_name(arena, image)),
+        releases_advice(arena, image.arch)};
+    int lowest = toolkit->archs.items[0].cc;
+    if (image.arch.cc < lowest) {
+        obstacle.code = "gpu-too-old";
+        obstacle.why = string_format(arena, "%s compiles for %s and later", planner->cuda,
+                                     cc_name(arena, lowest));
+    } else if (!archs_contain(&toolkit->archs, (struct arch){image.arch.cc, FEATURES_PLAIN})) {
+        obstacle.code = "gpu-too-new";
+    }
+    return obstacle;
+}
+
+static struct obstacle find_obstacle(const struct planner *planner, const struct gpu *gpu)
+{
+    struct arena *arena = planner->arena;
+    const struct rules *rules = planner->rules;
+    struct image image = own_image(rules, gpu);
+    const char *name = image_name(arena, image);
+    int lowest = image.source_cc != 0 ? image.source_cc : image.arch.cc;
+    if (lowest < toolkit_number(&rules->toolkit, rules->min_cc))
+        return (struct obstacle){"below-min-arch",
+                                 string_format(arena, "the project needs %s or later (min-arch)",
+                                               cc_name(arena, rules->min_cc)),
+                                 string_format(arena,
+                                               "build for other GPUs with --gpus LIST or, if the "
+                                               "code allows it, use --min-arch %s",
+                                               cc_name(arena, lowest))};
+    if (!toolkit_builds(&rules->toolkit, image))
+        return toolkit_obstacle(planner, image);
+    if (list_covers(&rules->excluded, image))
+        return (struct obstacle){
+            "unsupported-arch", string_format(arena, "%s is excluded", name),
+            string_format(arena, "take %s out of --exclude", arch_name(arena, image.arch))};
+    if (!rules_permit(rules, image))
+        return (struct obstacle){
+            "unsupported-arch", string_format(arena, "%s is not in the supported list", name),
+            string_format(arena, "if the code allows it, add %s to --supported",
+                          arch_name(arena, image.arch))};
+    return (struct obstacle){NULL, NULL, NULL};
+}
+
+static const char *reason_for(const struct planner *planner, const struct gpu *gpu,
+                              struct image image, enum runs runs, const char *why)
+{
+    struct arena *arena = planner->arena;
+    const char *name = image_name(arena, image);
+    if (runs == RUNS_NATIVE) {
+        bool deprecated = toolkit_deprecates(arena, &planner->rules->toolkit, image.arch);
+        return string_format(arena, "%s is its own cubin%s%s", name,
+                             deprecated ? ", deprecated in " : "", deprecated ? planner->cuda : "");
+    }
+    const char *how = string_format(
+        arena, runs == RUNS_JIT ? "the driver compiles %s PTX" : "%s runs on it", name);
+    if (!why && gpu->form == FORM_VIRTUAL)
+        why = "PTX alone was asked for";
+    return why ? string_format(arena, "%s: %s", how, why) : how;
+}
+
+/* `why` explains an image that is not the GPU's own, or the lack of any. */
+static struct coverage cover(const struct planner *planner, const struct gpu *gpu, const char *why)
+{
+    const struct image *image = selection_image_for(planner->rules, &planner->plan.images, gpu);
+    if (!image)
+        return (struct coverage){*gpu, RUNS_NO, why};
+    enum runs runs = image_runs(*image, selection_cc(planner->rules, gpu));
+    return (struct coverage){*gpu, runs, reason_for(planner, gpu, *image, runs, why)};
+}
+
+static void warn_of_jit(const struct planner *planner, const struct coverage *coverage,
+                        const char *why, const char *fix)
+{
+    if (coverage->runs == RUNS_JIT && why)
+        findings_add(planner->findings, SEVERITY_WARNING, "jit-only", fix,
+                     "%s gets PTX alone, which the driver must compile at first use: %s",
+                     gpu_describe(planner->arena, &coverage->gpu), why);
+}
+
+static bool may_be_left_out(const struct plan *plan, const struct gpu *gpu)
+{
+    for (size_t i = 0; gpu->origin != ORIGIN_NAMED && i < plan->gpu_count; i++) {
+        const struct coverage *other = &plan->coverage[i];
+        if (other->runs != RUNS_NO &&
+            (gpu->origin == ORIGIN_DETECTED || string_equal(other->gpu.name, gpu->name)))
+            return true;
+    }
+    return false;
+}
+
+static void check_driver(const struct planner *planner, struct driver driver, bool needs_jit)
+{
+    struct arena *arena = planner->arena;
+    const struct images *images = &planner->plan.images;
+    int version = planner->rules->toolkit.version;
+    bool runs = driver_runs_toolkit(driver, version);
+    bool has_ptx = images->count > 0 && images->items[images->count - 1].kind == IMAGE_PTX;
+    if (runs && (!has_ptx || driver_compiles_ptx(driver, version)))
+        return;
+    const char *fix = string_format(arena, "install %s, or build with CUDA %s or older",
+                                    driver_needed(arena, version, runs),
+                                    version_name(arena, driver.cuda_version));
+    if (!runs)
+        findings_add(
+            planner->findings, SEVERITY_WARNING, "driver-too-old", fix,
+            "%s is too old for %s: the build will work, but the program will stop with error 35",
+            driver_describe(arena, driver), planner->cuda);
+    else
+        findings_add(
+            planner->findings, SEVERITY_WARNING, "ptx-too-new", fix,
+            "%s cannot compile the PTX of %s: %s", driver_describe(arena, driver), planner->cuda,
+            needs_jit ? "a target that has no cubin will stop with error 222"
+                      : "the cubins load, but a GPU that needs the PTX would stop with error 222");
+}
+
+static void check_drivers(const struct planner *planner)
+{
+    const struct coverage *all = planner->plan.coverage;
+    for (size_t i = 0; i < planner->plan.gpu_count; i++) {
+        bool first = all[i].runs != RUNS_NO;
+        bool needs_jit = false;
+        for (size_t j = 0; first && j < planner->plan.gpu_count; j++) {
+            if (all[j].runs == RUNS_NO || driver_compare(all[i].gpu.driver, all[j].gpu.driver) != 0)
+                continue;
+            first = j >= i;
+            needs_jit |= all[j].runs == RUNS_JIT;
+        }
+        if (first)
+            check_driver(planner, all[i].gpu.driver, needs_jit);
+    }
+}
+
+static void check_future_ptx(const struct planner *planner, const struct gpus *gpus)
+{
+    const struct images *images = &planner->plan.images;
+    bool asked = planner->rules->add_ptx;
+    for (size_t i = 0; i < gpus->count; i++)
+        asked |= gpus->items[i].form == FORM_BOTH;
+    for (size_t i = 0; i < images->count; i++)
+        asked &=
+            images->items[i].kind != IMAGE_PTX || images->items[i].arch.features != FEATURES_PLAIN;
+    if (asked && images->count > 0)
+        findings_add(planner->findings, SEVERITY_WARNING, "no-future-ptx",
+                     "use --ptx, and allow a target with no suffix in --supported and --exclude",
+                     "PTX was asked for, but none is built that a future generation could run: "
+                     "that takes a plain target");
+}
+
+static struct planner start(struct arena *arena, const struct rules *rules, struct gpus *gpus,
+                            struct findings *findings)
+{
+    gpus_normalise(gpus);
+    struct plan plan = {rules->toolkit,
+                        {0},
+                        arena_allocate(arena, gpus->count, sizeof *plan.coverage),
+                        gpus->count};
+    return (struct planner){
+        arena, rules, string_format(arena, "CUDA %s", version_name(arena, rules->toolkit.version)),
+        plan, findings};
+}
+
+struct plan plan_select(struct arena *arena, const struct rules *rules, struct gpus gpus,
+                        struct findings *findings)
+{
+    struct planner planner = start(arena, rules, &gpus, findings);
+    planner.plan.images = selection_choose(arena, rules, &gpus);
+    struct obstacle *obstacles = arena_allocate(arena, gpus.count, sizeof *obstacles);
+    for (size_t i = 0; i < gpus.count; i++) {
+        const struct gpu *gpu = &gpus.items[i];
+        obstacles[i] = find_obstacle(&planner, gpu);
+        bool shared = !obstacles[i].why && gpu->form != FORM_VIRTUAL;
+        planner.plan.coverage[i] =
+            cover(&planner, gpu, shared ? "the size policy shares it" : obstacles[i].why);
+        /* Another GPU's image may run on it, but not as it was asked to be built. */
+        struct gpus alone = {&gpus.items[i], 1, 1};
+        if (selection_choose(arena, rules, &alone).count == 0)
+            planner.plan.coverage[i] = (struct coverage){*gpu, RUNS_NO, obstacles[i].why};
+    }
+    for (size_t i = 0; i < gpus.count; i++) {
+        const struct coverage *coverage = &planner.plan.coverage[i];
+        warn_of_jit(&planner, coverage, obstacles[i].why, obstacles[i].fix);
+        if (coverage->runs != RUNS_NO)
+            continue;
+        bool optional = may_be_left_out(&planner.plan, &coverage->gpu);
+        findings_add(findings, optional ? SEVERITY_WARNING : SEVERITY_ERROR, obstacles[i].code,
+                     obstacles[i].fix, "%s %s: %s", gpu_describe(arena, &coverage->gpu),
+                     optional ? "is left out" : "cannot be covered", obstacles[i].why);
+    }
+    if (gpus.count == 0)
+        findings_add(findings, SEVERITY_ERROR, "unsupported-arch",
+                     "loosen --min-arch, --supported or --exclude, or use another toolkit",
+                     "the project's limits leave none of the architectures of %s", planner.cuda);
+    check_future_ptx(&planner, &gpus);
+    check_drivers(&planner);
+    return planner.plan;
+}
+
+static void check_listed_image(const struct planner *planner, struct image image)
+{
+    struct arena *arena = planner->arena;
+    const struct toolkit *toolkit = &planner->rules->toolkit;
+    const char *name = arch_name(arena, image.arch);
+    /* "86" stands for two images, and is refused once. */
+    if (image.kind == IMAGE_PTX && !archs_contain(&toolkit->archs, image.arch) &&
+        images_find(&planner->plan.images, IMAGE_SASS, image.arch))
+        return;
+    if (!toolkit_builds(toolkit, image)) {
+        struct obstacle obstacle = toolkit_obstacle(planner, image);
+        struct arch renamed = {toolkit_number(toolkit, image.arch.cc), image.arch.features};
+        const char *fix =
+            renamed.cc != image.arch.cc
+                ? string_format(arena, "write %s, which is the same GPU's number in %s",
+                                arch_name(arena, renamed), planner->cuda)
+                : string_format(arena, "take %s out of the list, or %s", name, obstacle.fix);
+        findings_add(planner->findings, SEVERITY_ERROR, "unsupported-arch", fix,
+                     "nvcc would refuse %s in the given list: %s", name, obstacle.why);
+    } else if (image.kind == IMAGE_SASS && image.arch.features == FEATURES_FAMILY &&
+               images_find(&planner->plan.images, IMAGE_SASS,
+                           (struct arch){image.arch.cc, FEATURES_PLAIN})) {
+        findings_add(planner->findings, SEVERITY_ERROR, "unsupported-arch",
+                     string_format(arena, "take %d out of the list: %s runs on the same GPUs",
+                                   image.arch.cc, name),
+                     "nvcc would refuse the given list: it has cubins for both %d and %s",
+                     image.arch.cc, name);
+    }
+}
+
+struct plan plan_keep(struct arena *arena, const struct toolkit *toolkit, struct images images,
+                      struct gpus gpus, struct findings *findings)
+{
+    struct rules rules = {.toolkit = *toolkit};
+    struct planner planner = start(arena, &rules, &gpus, findings);
+    planner.plan.images = images;
+    for (size_t i = 0; i < images.count; i++)
+        check_listed_image(&planner, images.items[i]);
+    for (size_t i = 0; i < gpus.count; i++) {
+        const struct gpu *gpu = &gpus.items[i];
+        struct obstacle obstacle = find_obstacle(&planner, gpu);
+        const char *why = obstacle.why ? obstacle.why : "the given list has no cubin of its own";
+        const char *fix =
+            obstacle.fix
+                ? obstacle.fix
+                : string_format(arena, "add %s to the list, or give no list and have it selected",
+                                arch_name(arena, own_image(&rules, gpu).arch));
+        struct coverage *coverage = &planner.plan.coverage[i];
+        *coverage = cover(&planner, gpu, why);
+        warn_of_jit(&planner, coverage, why, fix);
+        if (coverage->runs == RUNS_NO)
+            findings_add(
+                findings, SEVERITY_WARNING, "no-kernel-image", fix,
+                "nothing in the given list runs on %s, where the program will stop with error 209",
+                gpu_describe(arena, gpu));
+    }
+    check_drivers(&planner);
+    return planner.plan;
+}

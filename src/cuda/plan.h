@@ -1,0 +1,32 @@
+/* A selection with its reasons: how each GPU will run, and what the user should know. */
+#ifndef CUDA_PLAN_H
+#define CUDA_PLAN_H
+
+#include "base/finding.h"
+#include "cuda/rules.h"
+
+struct coverage {
+    struct gpu gpu;
+    enum runs runs;
+    const char *reason;
+};
+
+struct plan {
+    struct toolkit toolkit;
+    struct images images;
+    struct coverage *coverage; /* in ascending order */
+    size_t gpu_count;
+};
+
+/* Selects for the GPUs. The plan has failed if an error is added to `findings`. */
+struct plan plan_select(struct arena *arena, const struct rules *rules, struct gpus gpus,
+                        struct findings *findings);
+
+/*
+ * Keeps images that the user listed. One that the toolkit refuses is an error, and a GPU that they
+ * miss is a warning.
+ */
+struct plan plan_keep(struct arena *arena, const struct toolkit *toolkit, struct images images,
+                      struct gpus gpus, struct findings *findings);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * What is known about NVIDIA's GPUs and toolkits. A new one is a row in a table_*.c file: see
+ * docs/architecture.md. A compute capability is written 10 * major + minor, so 8.6 is 86, and a
+ * CUDA version 100 * major + minor, so 12.9 is 1209.
+ */
+#ifndef CUDA_TABLES_H
+#define CUDA_TABLES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct capability_row {
+    int cc;
+    const char *generation;
+    bool tegra;     /* its cubins run on no other GPU, and no other cubin runs on it */
+    int renamed_to; /* the same part's number in later toolkits, or 0 */
+};
+
+struct release_row {
+    int version;
+    int ptx_isa;             /* 10 * major + minor */
+    int driver_branch;       /* the driver that came with it */
+    const char *linux_floor; /* the oldest drivers that run its cubins */
+    const char *windows_floor;
+    const char *targets;    /* every NN that it takes as sm_NN; "" for a driver-only version */
+    const char *deprecated; /* those that it warns about */
+};
+
+struct product_row {
+    const char *name;  /* as the driver or pci.ids spells it */
+    const char *alias; /* as people say it */
+    int cc[3];         /* more than one where the name was given to several chips */
+};
+
+struct cloud_row {
+    const char *cloud;
+    const char *family;
+    const char *products; /* aliases; more than one where the GPU is chosen separately */
+    const char *size;     /* an instance name that is not the family's plus a suffix, or "" */
+};
+
+struct chip_row {
+    const char *name;
+    int cc;
+    const char *pci_ids;
+};
+
+/* Capabilities and releases are in ascending order. */
+extern const struct capability_row CAPABILITIES[];
+extern const size_t CAPABILITY_COUNT;
+extern const struct release_row RELEASES[];
+extern const size_t RELEASE_COUNT;
+extern const struct product_row PRODUCTS[];
+extern const size_t PRODUCT_COUNT;
+extern const struct cloud_row CLOUDS[];
+extern const size_t CLOUD_COUNT;
+extern const struct chip_row CHIPS[];
+extern const size_t CHIP_COUNT;
+
+#endif

@@ -1,0 +1,46 @@
+/* A CUDA toolkit, and what it can compile for. Versions are 100 * major + minor. */
+#ifndef CUDA_TOOLKIT_H
+#define CUDA_TOOLKIT_H
+
+#include "base/error.h"
+#include "cuda/arch.h"
+
+struct toolkit {
+    int version;
+    const char *build; /* "13.0.88"; for a toolkit from the table, "13.0" */
+    const char *nvcc;  /* NULL for a toolkit from the table */
+    struct archs archs;
+};
+
+/* Reads "12.9" and moves past it. */
+bool version_take(const char **cursor, int *version);
+
+/* "12.9" */
+const char *version_name(struct arena *arena, int version);
+
+/* NULL for a version that is not in the table. */
+const struct release_row *release_row(int version);
+
+struct archs release_archs(struct arena *arena, const struct release_row *release);
+
+/* The table's entry for a version as typed: "12.9" or "12.9.86". */
+bool toolkit_from_table(struct arena *arena, const char *typed, struct toolkit *toolkit,
+                        struct error *error);
+
+/* The number by which this toolkit knows a part: Thor is 10.1 in CUDA 12 and 11.0 in 13. */
+int toolkit_number(const struct toolkit *toolkit, int cc);
+
+bool toolkit_deprecates(struct arena *arena, const struct toolkit *toolkit, struct arch arch);
+
+/* The first and last releases that have this target, under either number. 0 if none has. */
+struct release_range {
+    int first;
+    int last;
+};
+
+struct release_range releases_with(struct arena *arena, struct arch arch);
+
+/* "use CUDA 8.0 to 12.9, for example --nvcc ...": the cure for a toolkit that lacks the target. */
+const char *releases_advice(struct arena *arena, struct arch arch);
+
+#endif

@@ -1,0 +1,13 @@
+/* One line of a table, as programs and spreadsheets save it. */
+#ifndef FORMATS_CSV_H
+#define FORMATS_CSV_H
+
+#include "base/text.h"
+
+/* The fields, unquoted and trimmed, empty ones included. A " #" outside quotes starts a comment. */
+struct strings csv_split(struct arena *arena, const char *line, char delimiter);
+
+/* A field that reads back as this text, and that a spreadsheet will not run as a formula. */
+const char *csv_field(struct arena *arena, const char *value);
+
+#endif

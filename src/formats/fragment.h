@@ -1,0 +1,12 @@
+/* CudaArch.cmake: only comments and set() calls, and the same for the same selection. */
+#ifndef FORMATS_FRAGMENT_H
+#define FORMATS_FRAGMENT_H
+
+#include "cuda/plan.h"
+
+/* How every fragment starts, in every release. Only such a file may be replaced. */
+#define FRAGMENT_SIGNATURE "# Written by cuda-archsel"
+
+const char *fragment_write(struct arena *arena, const struct plan *plan);
+
+#endif

@@ -1,0 +1,20 @@
+/* Takes the place of settings.c in a build without inih. */
+#include "formats/settings.h"
+
+bool settings_available(void)
+{
+    return false;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is settings.c's. */
+bool settings_read(struct arena *arena, const char *name, char *content, struct settings *settings,
+                   struct error *error)
+{
+    (void)arena;
+    (void)content;
+    (void)settings;
+    return FAIL(error,
+                "install libinih-dev (on Windows: vcpkg install inih) and build cuda-archsel "
+                "again, or give the settings as flags and remove the file",
+                "cannot read %s: this cuda-archsel was built without inih", name);
+}

@@ -1,0 +1,76 @@
+#include "formats/spelling.h"
+
+#include "cuda/gpu_list.h"
+#include "cuda/rules.h"
+
+struct strings spelling_gencode(struct arena *arena, const struct images *images)
+{
+    struct strings flags = {0};
+    for (size_t i = 0; i < images->count; i++) {
+        struct image image = images->items[i];
+        strings_add(arena, &flags,
+                    string_format(arena, "-gencode=arch=compute_%s,code=%s",
+                                  arch_name(arena, image_source(image)), image_name(arena, image)));
+    }
+    return flags;
+}
+
+struct strings spelling_cmake(struct arena *arena, const struct images *images)
+{
+    struct archs archs = {0};
+    struct strings items = {0};
+    for (size_t i = 0; i < images->count; i++) {
+        if (arch_compare(image_source(images->items[i]), images->items[i].arch) != 0)
+            return items;
+        archs_insert(arena, &archs, images->items[i].arch);
+    }
+    for (size_t i = 0; i < archs.count; i++) {
+        bool sass = images_find(images, IMAGE_SASS, archs.items[i]) != NULL;
+        bool ptx = images_find(images, IMAGE_PTX, archs.items[i]) != NULL;
+        strings_add(arena, &items,
+                    string_format(arena, "%s%s", arch_name(arena, archs.items[i]),
+                                  !ptx   ? "-real"
+                                  : sass ? ""
+                                         : "-virtual"));
+    }
+    return items;
+}
+
+/* A cubin for each, and PTX of the newest X.0. */
+static void add_all(struct arena *arena, const struct toolkit *toolkit, bool major_only,
+                    struct images *images)
+{
+    struct gpus gpus = {0};
+    rules_expand_all(arena, &(struct rules){.toolkit = *toolkit}, false, &gpus);
+    struct arch newest_major = toolkit->archs.items[0];
+    for (size_t i = 0; i < gpus.count; i++) {
+        struct arch arch = gpus.items[i].arch;
+        newest_major = arch.cc % 10 == 0 ? arch : newest_major;
+        if (!major_only || i == 0 || arch.cc % 10 == 0)
+            images_insert(arena, images, (struct image){IMAGE_SASS, arch, 0});
+    }
+    images_insert(arena, images, (struct image){IMAGE_PTX, newest_major, 0});
+}
+
+bool spelling_read(struct arena *arena, const char *typed, enum form bare,
+                   const struct toolkit *toolkit, struct images *images, struct error *error)
+{
+    struct gpu_list list = {0};
+    if (!gpu_list_parse(arena, typed, toolkit, &list, error))
+        return false;
+    if (list.native)
+        return FAIL(error, "use --gpus native, or CUDA_ARCHSEL_GPUS=native in CMake",
+                    "'native' is not an architecture, so it cannot stand in an exact list");
+    if (list.all || list.all_major)
+        add_all(arena, toolkit, !list.all, images);
+    for (size_t i = 0; i < list.gpus.count; i++) {
+        const struct gpu *gpu = &list.gpus.items[i];
+        enum form form = gpu->form == FORM_BARE ? bare : gpu->form;
+        struct image sass = {IMAGE_SASS, gpu->arch, gpu->source_cc};
+        if (form != FORM_VIRTUAL)
+            images_insert(arena, images, sass);
+        if (form != FORM_REAL)
+            images_insert(arena, images, (struct image){IMAGE_PTX, image_source(sass), 0});
+    }
+    return true;
+}

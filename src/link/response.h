@@ -1,0 +1,12 @@
+/* Response files: "@objects.rsp" on a command line stands for the arguments in that file. */
+#ifndef LINK_RESPONSE_H
+#define LINK_RESPONSE_H
+
+#include "base/error.h"
+#include "base/quoting.h"
+
+/* Adds the arguments to `expanded`, each response file replaced, however they nest. */
+bool response_expand(struct arena *arena, const struct strings *arguments, enum quoting quoting,
+                     struct strings *expanded, struct error *error);
+
+#endif

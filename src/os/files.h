@@ -1,0 +1,24 @@
+/* Whole text files and programs on PATH: the same on every platform, built on os.h. */
+#ifndef OS_FILES_H
+#define OS_FILES_H
+
+#include "base/error.h"
+
+/* Reads a text file of up to 256 MiB as UTF-8; see unicode_decode_file(). NULL is standard input.
+ */
+bool files_read_text(struct arena *arena, const char *path, char **content, struct error *error);
+
+/*
+ * Writes `content` atomically, and leaves the file alone if it holds that already. Refuses to
+ * replace a file that does not start with `signature`, which marks the files that we wrote.
+ */
+bool files_update(struct arena *arena, const char *path, const char *content, const char *signature,
+                  bool *changed, struct error *error);
+
+/* The folders in a variable such as PATH. Empty if it is not set. */
+struct strings files_search_path(struct arena *arena, const char *variable);
+
+/* The program as a shell would find it: on PATH unless the name has a folder. NULL if absent. */
+const char *files_find_program(struct arena *arena, const char *name);
+
+#endif

@@ -1,0 +1,38 @@
+/* Runs the queries of query.h in a second copy of this program, and reads what it reports. */
+#ifndef PROBE_CHILD_H
+#define PROBE_CHILD_H
+
+#include "cuda/gpu.h"
+
+/* The first argument of the child. It is no command for users. */
+#define CHILD_COMMAND "--internal-probe"
+
+enum api {
+    API_DRIVER,
+    API_NVML,
+};
+
+enum answer_kind {
+    ANSWER_GIVEN,
+    ANSWER_ABSENT,  /* the library did not load; `detail` says why */
+    ANSWER_FAILED,  /* the function `detail` returned `code`; other GPUs may have answered */
+    ANSWER_CRASHED, /* `detail` says how */
+    ANSWER_TIMED_OUT,
+};
+
+struct answer {
+    enum answer_kind kind;
+    int code;
+    const char *detail;
+    struct driver driver;
+    struct gpus gpus;
+};
+
+/* `self` is this program. CUDA_VISIBLE_DEVICES reaches the child only if `masked`. */
+struct answer child_ask(struct arena *arena, const char *self, enum api api, bool masked,
+                        int timeout_ms);
+
+/* The child's side: its arguments in, the text for its standard output back. NULL for bad usage. */
+const char *child_answer(struct arena *arena, const struct strings *arguments);
+
+#endif

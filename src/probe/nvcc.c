@@ -1,0 +1,167 @@
+#include "probe/nvcc.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "base/quoting.h"
+#include "os/files.h"
+#include "os/os.h"
+
+enum {
+    /* A cold start from a network drive, under a virus scanner, takes many seconds. */
+    NVCC_TIMEOUT_MS = 120000,
+    FIRST_THAT_LISTS = 1100,
+};
+
+static const char NVCC_FIX[] =
+    "name the compiler with --nvcc PATH, or plan without one with --toolkit 12.9";
+
+static const char *nvcc_in_toolkit(struct arena *arena, const char *root)
+{
+    return root && *root ? files_find_program(arena, path_join(arena, root, "bin/nvcc")) : NULL;
+}
+
+bool nvcc_resolve(struct arena *arena, const char *typed, const char **path, struct error *error)
+{
+    *path = files_find_program(arena, typed);
+    if (!*path)
+        *path = nvcc_in_toolkit(arena, typed);
+    struct strings words =
+        quoting_split(arena, typed, OS_PLATFORM.windows ? QUOTING_WINDOWS : QUOTING_GNU);
+    for (size_t i = 0; !*path && i < words.count; i++)
+        if (!string_is_one_of(path_name(words.items[i]), "ccache sccache ccache.exe sccache.exe")) {
+            *path = files_find_program(arena, words.items[i]);
+            break;
+        }
+    return *path || FAIL(error, NVCC_FIX, "there is no program '%s'", typed);
+}
+
+/* The newest toolkit among the folders of `parent` that are named `prefix` and a version. */
+static const char *newest_nvcc_under(struct arena *arena, const char *parent, const char *prefix)
+{
+    struct error ignored = {.arena = arena};
+    struct strings names = {0};
+    (void)os_list_folder(arena, parent, &names, &ignored);
+    const char *newest = NULL;
+    int newest_version = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *cursor = string_after(names.items[i], prefix);
+        int version = 0;
+        if (!cursor || !version_take(&cursor, &version) || version <= newest_version)
+            continue;
+        const char *nvcc = nvcc_in_toolkit(arena, path_join(arena, parent, names.items[i]));
+        if (nvcc) {
+            newest = nvcc;
+            newest_version = version;
+        }
+    }
+    return newest;
+}
+
+static const char *nvcc_in_usual_folders(struct arena *arena)
+{
+    if (OS_PLATFORM.windows) {
+        const char *programs = os_environment(arena, "ProgramFiles");
+        return programs ? newest_nvcc_under(
+                              arena,
+                              path_join(arena, programs, "NVIDIA GPU Computing Toolkit/CUDA"), "v")
+                        : NULL;
+    }
+    const char *nvcc = nvcc_in_toolkit(arena, "/usr/local/cuda");
+    nvcc = nvcc ? nvcc : nvcc_in_toolkit(arena, "/opt/cuda");
+    return nvcc ? nvcc : newest_nvcc_under(arena, "/usr/local", "cuda-");
+}
+
+bool nvcc_find(struct arena *arena, const char **path, bool *named, struct error *error)
+{
+    const char *typed = os_environment(arena, "CUDACXX");
+    *named = typed && *typed;
+    if (*named)
+        return nvcc_resolve(arena, typed, path, error) || FAIL_AT(error, "CUDACXX");
+
+    static const char *const roots[] = {"CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME"};
+    *path = files_find_program(arena, "nvcc");
+    for (size_t i = 0; !*path && i < COUNT_OF(roots); i++)
+        *path = nvcc_in_toolkit(arena, os_environment(arena, roots[i]));
+    if (!*path)
+        *path = nvcc_in_usual_folders(arena);
+    return *path || FAIL(error, NVCC_FIX,
+                         "no CUDA toolkit was found: nvcc is not in CUDACXX, PATH, "
+                         "CUDAToolkit_ROOT, CUDA_PATH, CUDA_HOME or the usual folders");
+}
+
+static bool ask(struct arena *arena, const char *path, const char *option, const char **answer,
+                struct error *error)
+{
+    /* nvcc adds these to every command line, and a bad flag there would fail the question. */
+    struct os_command command = {.unset = "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS",
+                                 .timeout_ms = NVCC_TIMEOUT_MS};
+    strings_add(arena, &command.arguments, path);
+    strings_add(arena, &command.arguments, option);
+    struct os_result result;
+    if (!os_run(arena, &command, &result, error))
+        return FAIL(error, NVCC_FIX, "cannot run %s: %s", path, error->message);
+    *answer = result.output;
+    if (result.ending == OS_EXITED && result.status == 0)
+        return true;
+    return FAIL(error, NVCC_FIX, "`%s %s` %s: %.*s", path, option,
+                result.ending == OS_TIMED_OUT ? "did not answer" : "failed",
+                (int)strcspn(result.output, "\r\n"), result.output);
+}
+
+/* Adds each target that stands between `before` and one of the characters `after`. */
+static void collect_targets(struct arena *arena, const char *answer, const char *before,
+                            const char *after, struct archs *archs)
+{
+    while ((answer = strstr(answer, before)) != NULL) {
+        answer += strlen(before);
+        struct arch arch;
+        if (arch_take(&answer, &arch) && strchr(after, *answer))
+            archs_insert(arena, archs, arch);
+    }
+}
+
+/* --list-gpu-code leaves out `a` and `f` targets. The table has them, and so has nvcc's help. */
+static struct archs all_targets(struct arena *arena, const struct toolkit *toolkit)
+{
+    const struct release_row *release = release_row(toolkit->version);
+    if (release && *release->targets)
+        return release_archs(arena, release);
+    struct archs archs = {0};
+    struct error ignored = {.arena = arena};
+    const char *help = NULL;
+    if (ask(arena, toolkit->nvcc, "--help", &help, &ignored))
+        collect_targets(arena, help, "'sm_", "'", &archs);
+    return archs;
+}
+
+bool nvcc_describe(struct arena *arena, const char *path, struct toolkit *toolkit,
+                   struct error *error)
+{
+    const char *answer = NULL;
+    if (!ask(arena, path, "--version", &answer, error))
+        return false;
+    *toolkit = (struct toolkit){.nvcc = path};
+    static const char label[] = "Cuda compilation tools, release ";
+    const char *cursor = strstr(answer, label);
+    cursor = cursor ? cursor + strlen(label) : "";
+    if (!version_take(&cursor, &toolkit->version))
+        return FAIL(error, NVCC_FIX, "%s is not nvcc: its --version starts \"%.*s\"", path,
+                    (int)strcspn(answer, "\r\n"), answer);
+    const char *build = string_after(cursor, ", V");
+    toolkit->build = build ? string_copy(arena, build, strspn(build, "0123456789."))
+                           : version_name(arena, toolkit->version);
+
+    if (toolkit->version >= FIRST_THAT_LISTS && ask(arena, path, "--list-gpu-code", &answer, error))
+        collect_targets(arena, answer, "sm_", "\r\n", &toolkit->archs);
+    bool listed = toolkit->archs.count > 0;
+    struct archs known = all_targets(arena, toolkit);
+    for (size_t i = 0; i < known.count; i++)
+        if (!listed ||
+            archs_contain(&toolkit->archs, (struct arch){known.items[i].cc, FEATURES_PLAIN}))
+            archs_insert(arena, &toolkit->archs, known.items[i]);
+    return toolkit->archs.count > 0 ||
+           FAIL(error, NVCC_FIX,
+                "%s does not list its targets, and CUDA %s is not in the built-in table", path,
+                version_name(arena, toolkit->version));
+}

@@ -1,0 +1,87 @@
+#include "about.h"
+
+#include "base/path.h"
+#include "formats/settings.h"
+#include "formats/table.h"
+#include "os/os.h"
+
+static void add_flags(struct text *text, unsigned command)
+{
+    enum {
+        HELP_COLUMN = 20
+    };
+    for (const struct option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (!(option->commands & command))
+            continue;
+        size_t start = text->length;
+        text_add_format(text, "  %s--%s%s%s", option == &OPTIONS[OPTION_OUTPUT] ? "-o, " : "",
+                        option->name, option->value ? " " : "", option->value ? option->value : "");
+        int width = (int)(text->length - start);
+        bool fits = width < HELP_COLUMN;
+        text_add_format(text, "%s%*s%s\n", fits ? "" : "\n",
+                        fits ? HELP_COLUMN + 1 - width : HELP_COLUMN + 1, "", option->help);
+    }
+}
+
+enum status about_help(struct run *run, const struct command *command,
+                       const struct command *const *commands)
+{
+    struct text *text = &run->output;
+    text_add_format(text, "Usage: cuda-archsel %s%s[FLAGS]%s%s\n\n%s.\n", command->name,
+                    *command->name ? " " : "", command->operands ? " " : "",
+                    command->operands ? command->operands : "", command->summary);
+    if (command == commands[0]) {
+        struct table others = {run->arena, "ll", {0}};
+        while (*++commands)
+            table_row(&others, (*commands)->name, (*commands)->summary);
+        text_add(text, "\nOther commands, each with its own --help:\n");
+        table_write(&others, "  ", text);
+    }
+    text_add(text, "\nFlags:\n");
+    add_flags(text, command->bit);
+    text_add_format(text,
+                    "\nExamples:\n%s\nExit status: 0 done, 1 the answer is no, 2 bad usage or "
+                    "input, 3 no GPU, 4 no toolkit.\n",
+                    command->examples);
+    json_string(&run->json, "help", text->data);
+    return STATUS_DONE;
+}
+
+enum status about_version(struct run *run)
+{
+    const struct {
+        const char *name;
+        bool present;
+        const char *use;
+    } libraries[] = {
+        {"inih", settings_available(), "cuda-archsel.ini"},
+    };
+    struct strings present = {0};
+    text_add(&run->output, "cuda-archsel " ARCHSEL_VERSION "\n");
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        text_add_format(&run->output, "%s %s (for %s)\n", libraries[i].present ? "with" : "without",
+                        libraries[i].name, libraries[i].use);
+        if (libraries[i].present)
+            strings_add(run->arena, &present, libraries[i].name);
+    }
+    json_string(&run->json, "version", ARCHSEL_VERSION);
+    json_strings(&run->json, "libraries", &present);
+    return STATUS_DONE;
+}
+
+enum status about_cmake_folder(struct run *run)
+{
+    /* Found from the program's own place, so that an install can be moved. */
+    const char *expected =
+        path_join(run->arena, path_folder(run->arena, run_self(run)), ARCHSEL_MODULE_FROM_BIN);
+    const char *folder = os_real_path(run->arena, expected);
+    if (!folder || os_file_kind(path_join(run->arena, folder, "CudaArch.cmake")) != OS_FILE) {
+        error_set(&run->error,
+                  "install both with `cmake --install`, or use the cmake folder of a checkout",
+                  "the CMake module is not installed with this program, in %s", expected);
+        return run_fail(run, STATUS_BAD_INPUT);
+    }
+    text_add_format(&run->output, "%s\n", folder);
+    json_string(&run->json, "cmake_dir", folder);
+    return STATUS_DONE;
+}

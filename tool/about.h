@@ -1,0 +1,14 @@
+/* What the tool says about itself. */
+#ifndef TOOL_ABOUT_H
+#define TOOL_ABOUT_H
+
+#include "commands.h"
+
+/* `commands` ends with NULL. They are listed in the help of the first. */
+enum status about_help(struct run *run, const struct command *command,
+                       const struct command *const *commands);
+
+enum status about_version(struct run *run);
+enum status about_cmake_folder(struct run *run);
+
+#endif

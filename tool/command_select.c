@@ -1,0 +1,127 @@
+#include "about.h"
+#include "base/unicode.h"
+#include "commands.h"
+#include "formats/fragment.h"
+#include "formats/plan_report.h"
+#include "formats/spelling.h"
+#include "os/files.h"
+#include "targets.h"
+
+static enum status read_exact_lists(struct run *run, const struct toolkit *toolkit,
+                                    struct images *images)
+{
+    static const struct {
+        enum option_id id;
+        enum form bare;
+    } lists[] = {{OPTION_ARCH_LIST, FORM_BOTH},
+                 {OPTION_ARCH_BIN, FORM_REAL},
+                 {OPTION_ARCH_PTX, FORM_VIRTUAL}};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const char *typed = run_option(run, lists[i].id);
+        if (typed && !spelling_read(run->arena, typed, lists[i].bare, toolkit, images, &run->error))
+            return run_fail_option(run, lists[i].id);
+    }
+    return STATUS_DONE;
+}
+
+/* The files that a build system should watch. */
+static void report_inputs(struct run *run)
+{
+    struct strings inputs = {0};
+    const struct strings *profiles = &run->options.values[OPTION_PROFILE].all;
+    if (run->options.settings_file)
+        strings_add(run->arena, &inputs, run->options.settings_file);
+    for (size_t i = 0; i < profiles->count; i++)
+        if (!string_equal(profiles->items[i], "-"))
+            strings_add_once(run->arena, &inputs, profiles->items[i]);
+    json_strings(&run->json, "inputs", &inputs);
+}
+
+static enum status make_plan(struct run *run, struct plan *plan, struct targets *targets)
+{
+    struct rules rules;
+    struct images listed = {0};
+    enum status status = targets_read_rules(run, &rules);
+    if (status != STATUS_DONE)
+        return status;
+    plan_report_toolkit(&run->json, &rules.toolkit);
+    report_inputs(run);
+    status = read_exact_lists(run, &rules.toolkit, &listed);
+    if (status != STATUS_DONE)
+        return status;
+
+    /* A list that is kept needs no GPU, and a fallback would only stand in for one. */
+    size_t findings_before = run->findings.count;
+    if (listed.count > 0)
+        run->options.values[OPTION_FALLBACK] = (struct option_value){0};
+    status = targets_gather(run, &rules, targets);
+    if (status == STATUS_NO_GPU && listed.count > 0)
+        run->findings.count = findings_before;
+    else if (status != STATUS_DONE)
+        return status;
+
+    *plan = listed.count > 0
+                ? plan_keep(run->arena, &rules.toolkit, listed, targets->gpus, &run->findings)
+                : plan_select(run->arena, &rules, targets->gpus, &run->findings);
+    return STATUS_DONE;
+}
+
+static enum status write_plan(struct run *run, const struct plan *plan, const char *targets)
+{
+    const char *path = run_option(run, OPTION_OUTPUT);
+    const char *fragment = fragment_write(run->arena, plan);
+    if (path && string_equal(path, "-")) {
+        text_add(&run->output, fragment);
+        return STATUS_DONE;
+    }
+    if (!path && run_option(run, OPTION_JSON))
+        return STATUS_DONE;
+    path = path ? path : "CudaArch.cmake";
+    bool changed = false;
+    if (!files_update(run->arena, path, fragment, FRAGMENT_SIGNATURE, &changed, &run->error))
+        return run_fail(run, STATUS_BAD_INPUT);
+    text_add(&run->output, plan_report_text(run->arena, plan, targets));
+    text_add_format(&run->output, changed ? "\nWrote %s\n" : "\n%s is up to date\n",
+                    unicode_printable(run->arena, path));
+    return STATUS_DONE;
+}
+
+static enum status run_select(struct run *run)
+{
+    if (run_option(run, OPTION_PRINT_CMAKE_DIR))
+        return about_cmake_folder(run);
+    if (run_option(run, OPTION_PRINT_FLAGS) && run_option(run, OPTION_OUTPUT)) {
+        error_set(&run->error, "leave out -o, or redirect the flags with > FILE",
+                  "--print-flags writes no file");
+        return run_fail(run, STATUS_BAD_INPUT);
+    }
+    struct plan plan = {0};
+    struct targets targets = {0};
+    enum status status = make_plan(run, &plan, &targets);
+    if (status != STATUS_DONE)
+        return status;
+    status = run_verdict(run);
+    /* A failed selection must not hand a script flags that leave a GPU out. */
+    if (findings_reach(&run->findings, SEVERITY_ERROR))
+        plan.images.count = 0;
+    plan_report_json(&run->json, &plan, targets.source);
+    if (status != STATUS_DONE)
+        return status;
+    if (!run_option(run, OPTION_PRINT_FLAGS))
+        return write_plan(run, &plan, targets.source);
+    struct strings flags = spelling_gencode(run->arena, &plan.images);
+    text_add_format(&run->output, "%s\n", strings_join(run->arena, &flags, " "));
+    return STATUS_DONE;
+}
+
+const struct command COMMAND_SELECT = {
+    "",
+    FOR_SELECT,
+    NULL,
+    "Select the GPU architectures to build, print the plan, and write CudaArch.cmake",
+    "  cuda-archsel                                      for this machine's GPUs\n"
+    "  cuda-archsel --print-flags --gpus 'T4,RTX 4090'   nvcc flags for other GPUs\n"
+    "  cuda-archsel --profile fleet.csv --policy size    the fewest images for a fleet\n"
+    "  cuda-archsel --gpus aws:p5 --toolkit 12.4 --json  a plan, with no nvcc\n",
+    run_select,
+};

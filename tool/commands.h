@@ -1,0 +1,23 @@
+/* The commands, each in a file of its own. */
+#ifndef TOOL_COMMANDS_H
+#define TOOL_COMMANDS_H
+
+#include "run.h"
+
+struct command {
+    const char *name;     /* "" for selection, which needs none */
+    unsigned bit;         /* FOR_SELECT and so on */
+    const char *operands; /* as the usage line shows them, or NULL if it takes none */
+    const char *summary;
+    const char *examples;
+    enum status (*run)(struct run *run);
+};
+
+extern const struct command COMMAND_SELECT;
+extern const struct command COMMAND_DETECT;
+extern const struct command COMMAND_ESTIMATE;
+
+/* `estimate --run`. Returns only if it did not start the command. */
+int guard_link(struct run *run);
+
+#endif

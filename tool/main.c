@@ -1,0 +1,84 @@
+#include <string.h>
+
+#include "about.h"
+#include "base/nearest.h"
+#include "commands.h"
+#include "configuration.h"
+#include "os/os.h"
+#include "probe/child.h"
+
+static const struct command *const COMMANDS[] = {&COMMAND_SELECT, &COMMAND_DETECT,
+                                                 &COMMAND_ESTIMATE, NULL};
+
+static const struct command *find_command(const struct strings *arguments)
+{
+    for (size_t i = 1; arguments->count > 1 && COMMANDS[i]; i++)
+        if (string_equal(arguments->items[1], COMMANDS[i]->name))
+            return COMMANDS[i];
+    return &COMMAND_SELECT;
+}
+
+static enum status refuse_operand(struct run *run, const char *operand)
+{
+    struct strings names = {0};
+    for (size_t i = 1; COMMANDS[i]; i++)
+        strings_add(run->arena, &names, COMMANDS[i]->name);
+    const char *nearest = nearest_word(operand, &names);
+    if (nearest)
+        error_set(&run->error,
+                  string_format(run->arena,
+                                "did you mean `cuda-archsel %s`? A command goes before its flags",
+                                nearest),
+                  "unexpected '%s'", operand);
+    else
+        error_set(&run->error,
+                  "put quotes around a list with spaces, as in --gpus 'RTX 4090', or see --help",
+                  "unexpected '%s'", operand);
+    return run_fail(run, STATUS_BAD_INPUT);
+}
+
+static enum status run_command(struct run *run, const struct command *command)
+{
+    if (!command->operands && run->options.operands.count > 0)
+        return refuse_operand(run, run->options.operands.items[0]);
+    if (!run_option(run, OPTION_PRINT_CMAKE_DIR) &&
+        !configuration_load(run->arena, &run->options, &run->error))
+        return run_fail(run, STATUS_BAD_INPUT);
+    return command->run(run);
+}
+
+static int dispatch(struct run *run)
+{
+    const struct command *command = find_command(&run->arguments);
+    enum status status = STATUS_DONE;
+    if (!options_parse(run->arena, &run->arguments, *command->name ? 2 : 1, command->bit,
+                       &run->options, &run->error))
+        status = run_fail(run, STATUS_BAD_INPUT);
+    else if (run_option(run, OPTION_HELP))
+        status = about_help(run, command, COMMANDS);
+    else if (run_option(run, OPTION_VERSION))
+        status = about_version(run);
+    else if (run_option(run, OPTION_RUN))
+        return guard_link(run);
+    else
+        status = run_command(run, command);
+    return (int)run_finish(run, status);
+}
+
+int main(int count, char **arguments)
+{
+    struct arena arena = {0};
+    struct run run = {
+        .arena = &arena,
+        .arguments = os_start(&arena, count, arguments),
+        .findings = {.arena = &arena},
+        .error = {.arena = &arena},
+        .output = text_new(&arena),
+        .json = json_start(&arena),
+    };
+    bool is_child = run.arguments.count > 1 && string_equal(run.arguments.items[1], CHILD_COMMAND);
+    const char *report = is_child ? child_answer(&arena, &run.arguments) : NULL;
+    int status = report ? !os_write(OS_OUTPUT, report, strlen(report), &run.error) : dispatch(&run);
+    arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,189 @@
+#include "options.h"
+
+#include <string.h>
+
+#include "base/nearest.h"
+
+#define FOR_TARGETS FOR_SELECT
+#define FOR_DETECTION (FOR_TARGETS | FOR_DETECT)
+
+/* clang-format off */
+const struct option OPTIONS[OPTION_COUNT] = {
+    [OPTION_GPUS] = {"gpus", "LIST", FOR_TARGETS, "select",
+        "Target these, not this machine's: 8.6, 90a, 8.6+PTX, A100, aws:g5, Ampere, all"},
+    [OPTION_PROFILE] = {"profile", "FILE", FOR_TARGETS, "select",
+        "Target the machines in a saved profile (- is standard input); repeatable"},
+    [OPTION_FALLBACK] = {"fallback", "LIST", FOR_TARGETS, "select",
+        "Target these if no GPU is found"},
+    [OPTION_VISIBLE_ONLY] = {"visible-only", NULL, FOR_DETECTION, "select",
+        "Honour CUDA_VISIBLE_DEVICES; by default every GPU counts"},
+    [OPTION_NO_DETECT] = {"no-detect", NULL, FOR_TARGETS, "select",
+        "Do not count this machine's GPUs, as in a cross build"},
+    [OPTION_DRIVER] = {"driver", "VERSION", FOR_TARGETS, "select",
+        "The targets' oldest driver: 535.104.05, 535 or 12.2"},
+    [OPTION_TIMEOUT] = {"timeout", "SECONDS", FOR_DETECTION, "select",
+        "Give up on a driver that does not answer (default 30)"},
+    [OPTION_NVCC] = {"nvcc", "PATH", FOR_SELECT, "select",
+        "Select for this compiler"},
+    [OPTION_TOOLKIT] = {"toolkit", "VERSION", FOR_SELECT, "select",
+        "Plan for this release, with no nvcc; 'installed' is the default"},
+    [OPTION_MIN_ARCH] = {"min-arch", "CC", FOR_SELECT, "select",
+        "The project's floor: GPUs below it are not covered"},
+    [OPTION_SUPPORTED] = {"supported", "LIST", FOR_SELECT, "select",
+        "The only targets that the project can be built for"},
+    [OPTION_EXCLUDE] = {"exclude", "LIST", FOR_SELECT, "select",
+        "Never build these targets"},
+    [OPTION_KEEP] = {"keep", "LIST", FOR_SELECT, "select",
+        "Cubins that --policy size may not drop"},
+    [OPTION_POLICY] = {"policy", "speed|size", FOR_SELECT, "select",
+        "Cost no GPU any speed (default), or build the fewest images"},
+    [OPTION_FEATURES] = {"features", "plain|family|specific", FOR_SELECT, "select",
+        "Prefer plain (default), f or a targets"},
+    [OPTION_PTX] = {"ptx", NULL, FOR_SELECT, "select",
+        "Add PTX of the highest architecture, for future GPUs"},
+    [OPTION_ARCH_LIST] = {"arch-list", "LIST", FOR_SELECT, NULL,
+        "Do not select: check and keep this CMAKE_CUDA_ARCHITECTURES list"},
+    [OPTION_ARCH_BIN] = {"arch-bin", "LIST", FOR_SELECT, NULL,
+        "Do not select: check and keep these cubins"},
+    [OPTION_ARCH_PTX] = {"arch-ptx", "LIST", FOR_SELECT, NULL,
+        "Do not select: check and keep this PTX"},
+    [OPTION_OUTPUT] = {"output", "FILE", FOR_SELECT, NULL,
+        "Write the fragment here, not to ./CudaArch.cmake (- is standard output)"},
+    [OPTION_PRINT_FLAGS] = {"print-flags", NULL, FOR_SELECT, NULL,
+        "Print only the nvcc flags, and write no file"},
+    [OPTION_PRINT_CMAKE_DIR] = {"print-cmake-dir", NULL, FOR_SELECT, NULL,
+        "Print the folder that holds the CMake module"},
+    [OPTION_LIMIT] = {"limit", "SIZE", FOR_ESTIMATE, "limits",
+        "A budget below the linker's own limit: 1.5GiB, 400MB"},
+    [OPTION_WARN_AT] = {"warn-at", "SIZE", FOR_ESTIMATE, "limits",
+        "Warn from this size or percentage of the limit (default 85%)"},
+    [OPTION_RUN] = {"run", NULL, FOR_ESTIMATE, NULL,
+        "Report on standard error, then run the command and end as it does"},
+    [OPTION_STOP] = {"stop", NULL, FOR_ESTIMATE, NULL,
+        "With --run: do not run a command that is over the limit"},
+    [OPTION_QUIET] = {"quiet", NULL, FOR_ESTIMATE, NULL,
+        "Print nothing unless the verdict is near or over"},
+    [OPTION_CONFIG] = {"config", "FILE", FOR_ALL, NULL,
+        "The settings file (default ./cuda-archsel.ini, if present; 'none' reads none)"},
+    [OPTION_JSON] = {"json", NULL, FOR_ALL, NULL,
+        "Print one JSON object"},
+    [OPTION_STRICT] = {"strict", NULL, FOR_ALL, "select",
+        "Exit with 1 on a warning"},
+    [OPTION_VERSION] = {"version", NULL, FOR_ALL, NULL,
+        "Print the version, and the libraries that this build has"},
+    [OPTION_HELP] = {"help", NULL, FOR_ALL, NULL,
+        "Print this help"},
+};
+/* clang-format on */
+
+static bool read_switch(struct arena *arena, const char **text, struct error *error)
+{
+    const char *word = string_lower(arena, *text);
+    if (string_is_one_of(word, "false no off 0 n"))
+        *text = NULL;
+    else if (!string_is_one_of(word, "true yes on 1 y"))
+        return FAIL(error, "write true or false", "'%s' is neither on nor off", *text);
+    return true;
+}
+
+bool options_set(struct arena *arena, struct options *options, enum option_id id, enum layer layer,
+                 const char *text, const char *place, struct error *error)
+{
+    struct option_value *value = &options->values[id];
+    if (!OPTIONS[id].value && !read_switch(arena, &text, error))
+        return FAIL_AT(error, place);
+    if (layer < value->layer)
+        return true;
+    bool adds_up = layer == value->layer && OPTIONS[id].value &&
+                   (id == OPTION_PROFILE || string_equal(OPTIONS[id].value, "LIST"));
+    if (!adds_up)
+        *value = (struct option_value){.layer = layer, .place = place};
+    if (text) {
+        strings_add(arena, &value->all, text);
+        value->text = strings_join(arena, &value->all, ",");
+    }
+    return true;
+}
+
+bool options_choice(const struct options *options, enum option_id id, int *choice,
+                    struct error *error)
+{
+    struct arena *arena = error->arena;
+    const struct option_value *value = &options->values[id];
+    struct strings choices = string_split(arena, OPTIONS[id].value, "|");
+    for (*choice = 0; (size_t)*choice < choices.count; ++*choice)
+        if (!value->text || string_equal_any_case(value->text, choices.items[*choice]))
+            return true;
+    const char *nearest = nearest_word(value->text, &choices);
+    const char *fix =
+        nearest ? string_format(arena, "did you mean %s?", nearest) : "write one of those";
+    return FAIL(error, fix, "%s: '%s' is not %s", value->place, value->text,
+                strings_phrase(arena, &choices, "or"));
+}
+
+static bool find_flag(struct arena *arena, const char *flag, unsigned command, enum option_id *id,
+                      struct error *error)
+{
+    const char *wanted = string_equal(flag, "-o")   ? "--output"
+                         : string_equal(flag, "-h") ? "--help"
+                                                    : flag;
+    struct strings known = {0};
+    bool elsewhere = false;
+    for (*id = 0; *id < OPTION_COUNT; ++*id) {
+        bool same = string_starts_with(wanted, "--") && string_equal(wanted + 2, OPTIONS[*id].name);
+        if (same && (OPTIONS[*id].commands & command))
+            return true;
+        elsewhere |= same;
+        if (OPTIONS[*id].commands & command)
+            strings_add(arena, &known, OPTIONS[*id].name);
+    }
+    if (elsewhere)
+        return FAIL(error, "add --help to see this command's flags",
+                    "%s belongs to another command", flag);
+    const char *nearest = nearest_word(flag + strspn(flag, "-"), &known);
+    return FAIL(error,
+                nearest ? string_format(arena, "did you mean --%s?", nearest)
+                        : "add --help to see the flags",
+                "unknown flag %s", flag);
+}
+
+static bool parse_flag(struct arena *arena, const struct strings *arguments, size_t *index,
+                       unsigned command, struct options *options, struct error *error)
+{
+    const char *argument = arguments->items[*index];
+    size_t length = strcspn(argument, "=");
+    const char *flag = string_copy(arena, argument, length);
+    const char *text = argument[length] ? argument + length + 1 : NULL;
+    enum option_id id = OPTION_HELP;
+    if (!find_flag(arena, flag, command, &id, error))
+        return false;
+    if (!OPTIONS[id].value)
+        return options_set(arena, options, id, LAYER_COMMAND_LINE, text ? text : "true", flag,
+                           error);
+    /* An empty Make variable leaves the next flag where the value should be. */
+    if (!text && *index + 1 < arguments->count &&
+        !string_starts_with(arguments->items[*index + 1], "--"))
+        text = arguments->items[++*index];
+    if (!text || !*text)
+        return FAIL(error, string_format(arena, "write %s %s", flag, OPTIONS[id].value),
+                    "%s needs a value", flag);
+    return options_set(arena, options, id, LAYER_COMMAND_LINE, text, flag, error);
+}
+
+bool options_parse(struct arena *arena, const struct strings *arguments, size_t first,
+                   unsigned command, struct options *options, struct error *error)
+{
+    /* Flags after a bad one are still read, so that --json shapes the error wherever it stands. */
+    bool parsed = true;
+    struct error later = {.arena = arena};
+    for (size_t i = first; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        if (options->after_dashes || argument[0] != '-' || !argument[1])
+            strings_add(arena, &options->operands, argument);
+        else if (string_equal(argument, "--"))
+            options->after_dashes = i + 1;
+        else
+            parsed &= parse_flag(arena, arguments, &i, command, options, parsed ? error : &later);
+    }
+    return parsed;
+}

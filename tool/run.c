@@ -1,0 +1,73 @@
+#include "run.h"
+
+#include <string.h>
+
+#include "base/unicode.h"
+#include "os/os.h"
+
+const char *run_option(const struct run *run, enum option_id id)
+{
+    return run->options.values[id].text;
+}
+
+const char *run_self(const struct run *run)
+{
+    return os_own_path(run->arena, run->arguments.items[0]);
+}
+
+enum status run_fail(struct run *run, enum status status)
+{
+    findings_add(&run->findings, SEVERITY_ERROR,
+                 status == STATUS_NO_TOOLKIT ? "no-toolkit" : "bad-input", run->error.fix, "%s",
+                 run->error.message);
+    return status;
+}
+
+enum status run_fail_option(struct run *run, enum option_id id)
+{
+    error_locate(&run->error, run->options.values[id].place);
+    return run_fail(run, STATUS_BAD_INPUT);
+}
+
+enum status run_verdict(const struct run *run)
+{
+    return findings_reach(&run->findings,
+                          run_option(run, OPTION_STRICT) ? SEVERITY_WARNING : SEVERITY_ERROR)
+               ? STATUS_NO
+               : STATUS_DONE;
+}
+
+void run_print_findings(struct run *run)
+{
+    static const char *const colours[] = {"\033[1;36m", "\033[1;33m", "\033[1;31m"};
+    const char *no_colour = os_environment(run->arena, "NO_COLOR");
+    bool coloured = !(no_colour && *no_colour) && os_is_terminal(OS_ERRORS);
+    struct text text = text_new(run->arena);
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const struct finding *finding = &run->findings.items[i];
+        text_add_format(&text, "cuda-archsel: %s%s:%s %s [%s]\n",
+                        coloured ? colours[finding->severity] : "",
+                        severity_name(finding->severity), coloured ? "\033[0m" : "",
+                        unicode_printable(run->arena, finding->message), finding->code);
+        if (*finding->fix)
+            text_add_format(&text, "  fix: %s\n", unicode_printable(run->arena, finding->fix));
+    }
+    run->findings.count = 0;
+    /* There is nowhere left to report a failure of this. */
+    (void)os_write(OS_ERRORS, text.data, text.length, &run->error);
+}
+
+enum status run_finish(struct run *run, enum status status)
+{
+    if (status == STATUS_DONE)
+        status = run_verdict(run);
+    const char *result =
+        run_option(run, OPTION_JSON) ? json_finish(&run->json, &run->findings) : run->output.data;
+    run_print_findings(run);
+    if (os_write(OS_OUTPUT, result, strlen(result), &run->error))
+        return status;
+    error_locate(&run->error, "cannot write to standard output");
+    status = run_fail(run, STATUS_BAD_INPUT);
+    run_print_findings(run);
+    return status;
+}

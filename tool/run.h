@@ -1,0 +1,48 @@
+/* One run of the tool: what it was given, and how it reports and ends. */
+#ifndef TOOL_RUN_H
+#define TOOL_RUN_H
+
+#include "base/finding.h"
+#include "formats/json.h"
+#include "options.h"
+
+enum status {
+    STATUS_DONE = 0,
+    STATUS_NO = 1, /* a GPU is not covered, or a limit is exceeded */
+    STATUS_BAD_INPUT = 2,
+    STATUS_NO_GPU = 3,
+    STATUS_NO_TOOLKIT = 4,
+};
+
+struct run {
+    struct arena *arena;
+    struct strings arguments;
+    struct options options;
+    struct findings findings;
+    struct error error;
+    struct text output; /* for standard output, unless --json is given */
+    struct json json;
+};
+
+/* The option's value, or NULL if it was not given or is a switch that is off. */
+const char *run_option(const struct run *run, enum option_id id);
+
+/* The path of this program. */
+const char *run_self(const struct run *run);
+
+/* Turns `run->error` into a finding, and returns `status`. */
+enum status run_fail(struct run *run, enum status status);
+
+/* The same for a bad value of this option, whose place then leads the message. */
+enum status run_fail_option(struct run *run, enum option_id id);
+
+/* STATUS_NO if there is an error among the findings, or with --strict a warning. */
+enum status run_verdict(const struct run *run);
+
+/* Prints the findings on standard error, and forgets them. */
+void run_print_findings(struct run *run);
+
+/* Prints the findings and the result, and returns the exit status. */
+enum status run_finish(struct run *run, enum status status);
+
+#endif

@@ -1,0 +1,246 @@
+#include "targets.h"
+
+#include <stdlib.h>
+
+#include "cuda/gpu_list.h"
+#include "formats/profile.h"
+#include "os/files.h"
+#include "probe/nvcc.h"
+
+enum {
+    DEFAULT_TIMEOUT_MS = 30000,
+    LONGEST_TIMEOUT_S = 86400,
+};
+
+static enum status read_toolkit(struct run *run, struct toolkit *toolkit)
+{
+    const char *version = run_option(run, OPTION_TOOLKIT);
+    const char *typed = run_option(run, OPTION_NVCC);
+    if (version && typed) {
+        error_set(&run->error, "give one of the two",
+                  "--toolkit plans without a compiler, so it cannot go with --nvcc");
+        return run_fail(run, STATUS_BAD_INPUT);
+    }
+    if (version)
+        return toolkit_from_table(run->arena, version, toolkit, &run->error)
+                   ? STATUS_DONE
+                   : run_fail_option(run, OPTION_TOOLKIT);
+    const char *path = NULL;
+    if (typed)
+        return nvcc_resolve(run->arena, typed, &path, &run->error) &&
+                       nvcc_describe(run->arena, path, toolkit, &run->error)
+                   ? STATUS_DONE
+                   : run_fail_option(run, OPTION_NVCC);
+    bool named = false;
+    if (nvcc_find(run->arena, &path, &named, &run->error) &&
+        nvcc_describe(run->arena, path, toolkit, &run->error))
+        return STATUS_DONE;
+    return run_fail(run, named ? STATUS_BAD_INPUT : STATUS_NO_TOOLKIT);
+}
+
+static bool read_list(struct run *run, enum option_id id, const struct toolkit *toolkit,
+                      struct gpu_list *list)
+{
+    const struct option_value *value = &run->options.values[id];
+    return !value->text || gpu_list_parse(run->arena, value->text, toolkit, list, &run->error) ||
+           FAIL_AT(&run->error, value->place);
+}
+
+static void note_expansions(struct run *run, const struct gpu_list *list)
+{
+    struct strings expansions = list->expansions;
+    strings_sort(&expansions);
+    for (size_t i = 0; i < expansions.count; i++)
+        findings_add(&run->findings, SEVERITY_NOTE, "name-expanded", NULL, "%s",
+                     expansions.items[i]);
+}
+
+/* A list of architectures, in which words that stand for a machine or a toolkit have no place. */
+static bool read_limit(struct run *run, enum option_id id, const struct toolkit *toolkit,
+                       struct gpus *archs)
+{
+    struct gpu_list list = {0};
+    if (!read_list(run, id, toolkit, &list))
+        return false;
+    if (list.native || list.all || list.all_major)
+        return FAIL(&run->error, "list the architectures, as in 80,90a",
+                    "%s: native, all and all-major name targets, and cannot limit them",
+                    run->options.values[id].place);
+    note_expansions(run, &list);
+    *archs = list.gpus;
+    return true;
+}
+
+static bool read_floor(struct run *run, struct rules *rules)
+{
+    struct gpus floor = {0};
+    if (!read_limit(run, OPTION_MIN_ARCH, &rules->toolkit, &floor))
+        return false;
+    if (floor.count > 1 && floor.items[floor.count - 1].origin != ORIGIN_GENERATION)
+        return FAIL(&run->error, "give only the lowest, as in 7.5",
+                    "%s: '%s' is more than one architecture",
+                    run->options.values[OPTION_MIN_ARCH].place, run_option(run, OPTION_MIN_ARCH));
+    rules->min_cc = floor.count > 0 ? floor.items[0].arch.cc : 0;
+    return true;
+}
+
+enum status targets_read_rules(struct run *run, struct rules *rules)
+{
+    *rules = (struct rules){.add_ptx = run_option(run, OPTION_PTX) != NULL};
+    int policy = 0;
+    int features = 0;
+    if (!options_choice(&run->options, OPTION_POLICY, &policy, &run->error) ||
+        !options_choice(&run->options, OPTION_FEATURES, &features, &run->error))
+        return run_fail(run, STATUS_BAD_INPUT);
+    rules->policy = (enum policy)policy;
+    rules->features = (enum features)features;
+
+    /* A typo is reported even where there is no toolkit. */
+    enum status status = read_toolkit(run, &rules->toolkit);
+    bool read =
+        status == STATUS_BAD_INPUT ||
+        (read_floor(run, rules) &&
+         read_limit(run, OPTION_SUPPORTED, &rules->toolkit, &rules->supported) &&
+         read_limit(run, OPTION_EXCLUDE, &rules->toolkit, &rules->excluded) &&
+         read_limit(run, OPTION_KEEP, &rules->toolkit, &rules->kept) &&
+         (status == STATUS_DONE || read_list(run, OPTION_GPUS, NULL, &(struct gpu_list){0})));
+    return read ? status : run_fail(run, STATUS_BAD_INPUT);
+}
+
+static bool read_timeout(struct run *run, int *timeout_ms)
+{
+    const struct option_value *value = &run->options.values[OPTION_TIMEOUT];
+    *timeout_ms = DEFAULT_TIMEOUT_MS;
+    if (!value->text)
+        return true;
+    char *end = NULL;
+    double seconds = strtod(value->text, &end);
+    if (!(seconds >= 0.001 && seconds <= LONGEST_TIMEOUT_S) || (*end && !string_equal(end, "s")))
+        return FAIL(&run->error, "write a number of seconds, as in 30 or 0.5",
+                    "%s: '%s' is not a time between 0.001 and %d seconds", value->place,
+                    value->text, LONGEST_TIMEOUT_S);
+    *timeout_ms = (int)(seconds * 1000 + 0.5);
+    return true;
+}
+
+static bool detect(struct run *run, bool driver_number, struct machine *machine)
+{
+    struct detection detection = {run_self(run), 0, run_option(run, OPTION_VISIBLE_ONLY) != NULL,
+                                  driver_number};
+    if (!read_timeout(run, &detection.timeout_ms))
+        return false;
+    *machine = machine_detect(run->arena, &detection, &run->findings);
+    return true;
+}
+
+enum status targets_detect(struct run *run, bool driver_number, struct machine *machine)
+{
+    size_t cause = run->findings.count;
+    if (!detect(run, driver_number, machine))
+        return run_fail(run, STATUS_BAD_INPUT);
+    if (machine->gpus.count > 0)
+        return STATUS_DONE;
+    run->findings.items[cause].severity = SEVERITY_ERROR;
+    return STATUS_NO_GPU;
+}
+
+static bool add_profiles(struct run *run, struct gpus *gpus, struct strings *sources)
+{
+    const struct strings *paths = &run->options.values[OPTION_PROFILE].all;
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = string_equal(paths->items[i], "-") ? NULL : paths->items[i];
+        const char *name = path ? path : "standard input";
+        char *content = NULL;
+        if (strings_contain(sources, name))
+            continue;
+        if (!files_read_text(run->arena, path, &content, &run->error) ||
+            !profile_read(run->arena, name, content, gpus, &run->error))
+            return false;
+        strings_add(run->arena, sources, name);
+    }
+    return true;
+}
+
+static void add_list(struct run *run, const struct rules *rules, struct gpu_list *list,
+                     struct gpus *gpus)
+{
+    gpus_add_all(run->arena, gpus, &list->gpus);
+    if (list->all || list->all_major) {
+        size_t first = gpus->count;
+        rules_expand_all(run->arena, rules, !list->all, gpus);
+        struct strings members = {0};
+        for (size_t i = first; i < gpus->count; i++)
+            strings_add(run->arena, &members, cc_name(run->arena, gpus->items[i].arch.cc));
+        if (members.count > 0)
+            strings_add(run->arena, &list->expansions,
+                        string_format(run->arena, "%s means %s", list->all ? "all" : "all-major",
+                                      strings_phrase(run->arena, &members, "and")));
+    }
+    note_expansions(run, list);
+}
+
+static const char *describe_machine(const struct machine *machine)
+{
+    if (string_equal(machine->source, "pci"))
+        return "this machine, by PCI ids alone";
+    return string_equal(machine->source, "nvml") ? "this machine, through NVML" : "this machine";
+}
+
+static enum status fail_for_lack_of_gpus(struct run *run, bool left_to_project)
+{
+    const char *what = run_option(run, OPTION_NO_DETECT)
+                           ? "this machine's GPUs do not count, and none was named"
+                           : "no GPU was found, and none was named";
+    findings_add(&run->findings, SEVERITY_ERROR, left_to_project ? "left-to-project" : "no-target",
+                 "name the targets with --gpus LIST (such as --gpus T4,A100), CUDA_ARCHSEL_GPUS or "
+                 "--profile FILE, or give --fallback LIST",
+                 "%s", what);
+    return STATUS_NO_GPU;
+}
+
+enum status targets_gather(struct run *run, const struct rules *rules, struct targets *targets)
+{
+    struct gpu_list named = {0};
+    struct gpu_list fallback = {0};
+    struct driver driver = {0};
+    struct strings sources = {0};
+    *targets = (struct targets){{0}, "none"};
+    const char *typed_fallback = run_option(run, OPTION_FALLBACK);
+    bool left_to_project = typed_fallback && string_equal_any_case(typed_fallback, "project");
+    if (!read_list(run, OPTION_GPUS, &rules->toolkit, &named) ||
+        (!left_to_project && !read_list(run, OPTION_FALLBACK, &rules->toolkit, &fallback)) ||
+        !add_profiles(run, &targets->gpus, &sources))
+        return run_fail(run, STATUS_BAD_INPUT);
+    if (run_option(run, OPTION_DRIVER) &&
+        !driver_parse(run_option(run, OPTION_DRIVER), &driver, &run->error))
+        return run_fail_option(run, OPTION_DRIVER);
+
+    add_list(run, rules, &named, &targets->gpus);
+    if (named.gpus.count > 0 || named.all || named.all_major)
+        strings_add(run->arena, &sources, run->options.values[OPTION_GPUS].place);
+    struct machine machine = {0};
+    bool wants_machine = named.native || sources.count == 0;
+    if (wants_machine && !run_option(run, OPTION_NO_DETECT) && !detect(run, false, &machine))
+        return run_fail(run, STATUS_BAD_INPUT);
+    if (machine.gpus.count > 0) {
+        gpus_add_all(run->arena, &targets->gpus, &machine.gpus);
+        strings_add(run->arena, &sources, describe_machine(&machine));
+    } else if (wants_machine && (fallback.gpus.count > 0 || fallback.all || fallback.all_major)) {
+        findings_add(&run->findings, SEVERITY_NOTE, "fallback-used", NULL,
+                     "there is no GPU to go by, so the targets are the fallback: %s",
+                     typed_fallback);
+        add_list(run, rules, &fallback, &targets->gpus);
+        strings_add(run->arena, &sources, "the fallback");
+    } else if (sources.count == 0) {
+        return fail_for_lack_of_gpus(run, left_to_project);
+    } else if (wants_machine) {
+        findings_add(&run->findings, SEVERITY_WARNING, "no-target",
+                     "take native out of the list, or give --fallback LIST",
+                     "native adds nothing, since there is no GPU to go by");
+    }
+
+    for (size_t i = 0; driver.cuda_version != 0 && i < targets->gpus.count; i++)
+        targets->gpus.items[i].driver = driver;
+    targets->source = strings_phrase(run->arena, &sources, "and");
+    return STATUS_DONE;
+}

@@ -1,0 +1,25 @@
+/* From the options to the GPUs to build for, and to the rules of selection. */
+#ifndef TOOL_TARGETS_H
+#define TOOL_TARGETS_H
+
+#include "cuda/rules.h"
+#include "probe/machine.h"
+#include "run.h"
+
+struct targets {
+    struct gpus gpus;
+    const char *source; /* where they came from, for people */
+};
+
+/* Each of these has added its finding when it returns anything but STATUS_DONE. */
+
+/* The toolkit and the project's limits. */
+enum status targets_read_rules(struct run *run, struct rules *rules);
+
+/* The named GPUs, else this machine's, else the fallback. */
+enum status targets_gather(struct run *run, const struct rules *rules, struct targets *targets);
+
+/* This machine's GPUs. With none, the finding that says why becomes the error of STATUS_NO_GPU. */
+enum status targets_detect(struct run *run, bool driver_number, struct machine *machine);
+
+#endif
