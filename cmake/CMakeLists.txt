@@ -1,4 +1,4 @@
-# The build tree is laid out as an install is, so that the tool and the module find each other there.
+# The build tree is laid out as an install is, so that tool and module find each other there.
 set(staged "${PROJECT_BINARY_DIR}/${ARCHSEL_MODULE_DIR}")
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cmake *.ld)
 foreach(module IN LISTS modules)

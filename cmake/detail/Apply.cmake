@@ -12,7 +12,9 @@ endfunction()
 # A variable_watch() callback: enable_language(CUDA) is about to identify the compiler. Some CMake
 # versions refuse a suffix such as 100f at this point only, so it is hidden until CUDA is enabled.
 function(_cuda_archsel_on_identification variable access)
-  if(access MATCHES "MODIFIED_ACCESS" AND CMAKE_CUDA_ARCHITECTURES MATCHES "[0-9][af]")
+  # The variable is set once more after CUDA is enabled, when the compiler's test is saved.
+  if(access MATCHES "MODIFIED_ACCESS" AND NOT CMAKE_CUDA_INFORMATION_LOADED
+     AND CMAKE_CUDA_ARCHITECTURES MATCHES "[0-9][af]")
     string(REGEX REPLACE "([0-9])[af]" "\\1" plain "${CMAKE_CUDA_ARCHITECTURES}")
     set(_CUDA_ARCHSEL_HIDDEN "${CMAKE_CUDA_ARCHITECTURES}" PARENT_SCOPE)
     set(CMAKE_CUDA_ARCHITECTURES "${plain}" PARENT_SCOPE)

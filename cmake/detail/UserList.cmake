@@ -28,7 +28,8 @@ function(_cuda_archsel_note_cached_list)
   if(cached STREQUAL default)
     set(_CUDA_ARCHSEL_CMAKE_DEFAULT "${cached}" CACHE INTERNAL "What CMake chose, not the user")
   else()
-    set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING "The CUDA architectures to keep")
+    set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING
+                                                         "The CUDA architectures to keep")
   endif()
 endfunction()
 

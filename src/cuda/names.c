@@ -20,20 +20,34 @@ static bool is_memory_size(const char *word, const char *rest)
             (!word[digits] && string_starts_with(rest, " gb")));
 }
 
+/* The length of the brand that starts a word such as "teslat4", or 0. */
+static size_t brand_length(const char *word)
+{
+    for (const char *brand = BRAND_WORDS; *brand; brand += *brand == ' ') {
+        size_t length = strcspn(brand, " ");
+        if (strncmp(word, brand, length) == 0)
+            return length;
+        brand += length;
+    }
+    return 0;
+}
+
 /* A name's words in lower case, less the brand. "RTX4090" is two words. */
 static struct strings words_of(struct arena *arena, const char *name, bool with_packaging)
 {
     struct strings words = {0};
     const char *cursor = string_lower(arena, name);
     while (*cursor) {
+        while (brand_length(cursor) > 0)
+            cursor += brand_length(cursor);
         size_t letters = strspn(cursor, "abcdefghijklmnopqrstuvwxyz");
         size_t length = strcspn(cursor, " \t-_()");
         if (letters < length && string_is_one_of(string_copy(arena, cursor, letters), RANGE_WORDS))
             length = letters;
         const char *word = string_copy(arena, cursor, length);
-        cursor += length > 0 ? length : 1;
+        cursor += length > 0 ? length : *cursor != '\0';
         bool packaging = string_is_one_of(word, PACKAGING_WORDS) || is_memory_size(word, cursor);
-        if (*word && !string_is_one_of(word, BRAND_WORDS) && (with_packaging || !packaging))
+        if (*word && (with_packaging || !packaging))
             strings_add(arena, &words, word);
     }
     return words;

@@ -13,8 +13,12 @@ static void add_list(struct text *text, const char *comment, const char *variabl
 const char *fragment_write(struct arena *arena, const struct plan *plan)
 {
     struct strings capabilities = {0};
-    for (size_t i = 0; i < plan->gpu_count; i++)
-        strings_add_once(arena, &capabilities, cc_name(arena, plan->coverage[i].gpu.arch.cc));
+    for (size_t i = 0; i < plan->gpu_count; i++) {
+        const struct coverage *coverage = &plan->coverage[i];
+        /* A GPU that was left out is no target, unless it was named. */
+        if (coverage->runs != RUNS_NO || coverage->gpu.origin == ORIGIN_NAMED)
+            strings_add_once(arena, &capabilities, cc_name(arena, coverage->gpu.arch.cc));
+    }
 
     struct text text = text_new(arena);
     text_add(&text,

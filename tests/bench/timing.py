@@ -1,0 +1,27 @@
+"""Times commands against each other."""
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+
+def run(*command: object, **options: Any) -> None:
+    subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL,
+                   stderr=subprocess.DEVNULL, **options)
+
+
+def medians(actions: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """The median seconds of each action. They take turns, after one round to warm the caches."""
+    samples: list[list[float]] = [[] for _ in actions]
+    for _ in range(rounds + 1):
+        for action, times in zip(actions, samples):
+            start = time.perf_counter()
+            action()
+            times.append(time.perf_counter() - start)
+    return [statistics.median(times[1:]) for times in samples]
+
+
+def report(what: str, ours: float, baseline: str, theirs: float, goal: str) -> None:
+    print(f"{what}: {ours * 1000:.1f} ms; {baseline}: {theirs * 1000:.1f} ms; "
+          f"ratio {ours / theirs:.3f} (goal: {goal})")

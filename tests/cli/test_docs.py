@@ -1,0 +1,43 @@
+"""The manual names every flag, finding and variable that exists, and links to nothing absent."""
+import re
+
+from harness import SOURCE, Case, main
+
+
+def read(*patterns):
+    return "".join(path.read_text() for pattern in patterns for path in sorted(SOURCE.glob(pattern)))
+
+
+class Docs(Case):
+    def test_every_flag(self):
+        manual = read("docs/commands.md")
+        overview = self.tool("--help").out
+        commands = re.findall(r"(?m)^  ([a-z-]+)  ", overview.split("Flags:")[0])
+        self.assertIn("estimate", commands)
+        helps = overview + "".join(self.tool(command, "--help").out for command in commands)
+        flags = set(re.findall(r"(?m)^  (?:-o, )?(--[a-z-]+)", helps))
+        self.assertEqual({flag for flag in flags if not re.search(f"{flag}[ `]", manual)}, set())
+
+    def test_every_finding(self):
+        code = read("src/**/*.c", "tool/*.c")
+        codes = set(re.findall(r"\[([a-z]+(?:-[a-z]+)+)\]", read("cmake/**/*.cmake")))
+        for call in re.findall(r"findings_add\([^;]*?SEVERITY_[^;]*?,\s*([^,;]*),", code):
+            codes.update(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', call))
+        codes.update(re.findall(r'(?:obstacle\)?\s*(?:= )?\{\s*|\.code = )"([a-z-]+)"', code))
+        self.assertGreater(len(codes), 20)
+        self.assertEqual(codes - set(re.findall(r"(?m)^### (\S+)$", read("docs/findings.md"))), set())
+
+    def test_every_cmake_input(self):
+        names = set(re.findall(r"(?<![_\w])(?:CUDA_ARCH(?:SEL)?_[A-Z_]*[A-Z]|cuda_archsel_\w+)\b",
+                               read("cmake/**/*.cmake")))
+        manual = read("docs/cmake.md")
+        self.assertEqual({name for name in names if name not in manual}, set())
+
+    def test_links(self):
+        for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
+            for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The cases of selection.tsv, and the shapes in which a selection is printed."""
+import shlex
+from pathlib import Path
+
+from harness import Case, main
+
+
+class Selection(Case):
+    def test_cases(self):
+        lines = Path(__file__).with_name("selection.tsv").read_text(encoding="utf-8").splitlines()
+        for line in (line for line in lines if not line.startswith("#")):
+            arguments, status, sass, ptx, finding, why = line.split("\t")
+            with self.subTest(arguments=arguments, why=why):
+                plan = self.tool("--json", *shlex.split(arguments), status=int(status)).json
+                self.assertEqual(plan["schema"], 1)
+                self.assertEqual(",".join(plan.get("sass", [])) or "-", sass)
+                self.assertEqual(",".join(plan.get("ptx", [])) or "-", ptx)
+                if finding != "-":
+                    self.assertIn(finding, [item["code"] for item in plan["findings"]])
+                elif status == "0":
+                    self.assertEqual(plan["findings"], [])
+
+    def test_flags_are_one_line_with_sass_first(self):
+        result = self.tool("--print-flags", "--gpus=H100,A100", "--ptx", "--toolkit=13.0")
+        self.assertEqual(result.out, "-gencode=arch=compute_80,code=sm_80 "
+                                     "-gencode=arch=compute_90,code=sm_90 "
+                                     "-gencode=arch=compute_90,code=compute_90\n")
+        self.assertEqual(result.err, "")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_a_cubin_from_other_ptx(self):
+        for gpus, toolkit, flags in [
+            ("8.6(8.0)", "12.4", "-gencode=arch=compute_80,code=sm_86\n"),
+            ("86(80),RTX 3090", "12.4", "-gencode=arch=compute_80,code=sm_86\n"),
+            ("2.1", "8.0", "-gencode=arch=compute_20,code=sm_21\n"),
+        ]:
+            result = self.tool("--print-flags", "--gpus", gpus, "--toolkit", toolkit)
+            self.assertEqual(result.out, flags)
+
+    def test_each_gpu_has_a_reason(self):
+        arguments = ["--gpus", "RTX 5090,L4,A100", "--toolkit", "11.7"]
+        plan = self.tool("--json", *arguments).json
+        self.assertEqual(plan["toolkit"]["version"], "11.7")
+        self.assertEqual([(gpu["name"], gpu["cc"], gpu["runs"]) for gpu in plan["gpus"]], [
+            ("A100", "8.0", "native"), ("L4", "8.9", "compatible"), ("RTX 5090", "12.0", "jit")])
+        self.assertEqual(plan["gpus"][1]["reason"], "sm_86 runs on it: CUDA 11.7 has no sm_89")
+        text = self.tool(*arguments).out
+        for gpu in plan["gpus"]:
+            self.assertRegex(text, f"{gpu['name']} +{gpu['cc']} +{gpu['runs']} +{gpu['reason']}\n")
+
+    def test_an_uncovered_gpu_names_the_releases_that_cover_it(self):
+        self.refused(["--print-flags", "--gpus", "GTX 1080,A100", "--toolkit", "13.0"],
+                     "GTX 1080 (6.1)", "7.5 and later", "use CUDA 8.0 to 12.9", status=1)
+
+    def test_strict_prints_no_flags(self):
+        self.refused(["--print-flags", "--strict", "--gpus", "8.9", "--toolkit", "10.2"], status=1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""The samples, as the README has people run them."""
+import os
+import shutil
+
+from harness import A100, BUILD, H100, SOURCE, Case, machine, main, program
+
+
+class Samples(Case):
+    def setUp(self):
+        super().setUp()
+        program("nvcc")
+        for name in ["cmake", "samples", "scripts", "src", "tool"]:
+            shutil.copytree(SOURCE / name, self.folder / name,
+                            ignore=shutil.ignore_patterns("sample", "flags.txt"))
+        shutil.copy(SOURCE / "CMakeLists.txt", self.folder)
+
+    def test_samples_run(self):
+        text = self.call("samples/run").out
+        self.assertIn("no usable GPU", text)
+        self.assertIn("No GPU can be used here", text)
+        sample = self.folder / "build/sample/cmake/sample"
+        self.assertEqual(self.images_in(sample), {"sm_75", "sm_80", "sm_86"})
+
+        self.assertIn("Built for: 90\n", self.call("samples/run", env=machine([H100])).out)
+        self.assertEqual(self.images_in(sample), {"sm_90"})
+
+        text = self.call("samples/run", env=machine([A100], FAKE_ABSENT="nvcc")).out
+        self.assertIn("has no nvcc", text)
+        self.assertIn("-gencode=arch=compute_80,code=sm_80", text)
+
+    def test_make(self):
+        def make(gpus, status=0):
+            env = machine(gpus, PATH=f"{BUILD}/bin:{os.environ['PATH']}")
+            return self.call(program("make"), "-C", "samples/make", env=env, status=status)
+
+        sample = self.folder / "samples/make/sample"
+        self.assertIn("[no-target]", make(None, status=2).err)
+        self.assertFalse(sample.exists())
+        make([A100])
+        self.assertEqual(self.images_in(sample), {"sm_80"})
+        self.assertNotIn("main.cu", make([A100]).out)
+        make([H100])
+        self.assertEqual(self.images_in(sample), {"sm_90"})
+        self.assertIn("Built for: 90\n", self.call(sample).out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+/*
+ * Preloaded, so that tests give the same answers on a machine with a real GPU or toolkit.
+ *
+ *   FAKE_PCI      the folder that stands in for /sys/bus/pci/devices
+ *   FAKE_ABSENT   the file names, separated by spaces, that dlopen() and access() do not find
+ */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_absent(const char *path)
+{
+    const char *names = getenv("FAKE_ABSENT");
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    for (; names && *names; names += strspn(names, " ")) {
+        size_t length = strcspn(names, " ");
+        if (length == strlen(name) && memcmp(names, name, length) == 0)
+            return true;
+        names += length;
+    }
+    return false;
+}
+
+static void find_real(const char *name, void *function)
+{
+    void *symbol = dlsym(RTLD_NEXT, name);
+    memcpy(function, &symbol, sizeof symbol);
+}
+
+DIR *opendir(const char *name)
+{
+    DIR *(*real)(const char *) = NULL;
+    find_real("opendir", &real);
+    const char *bus = getenv("FAKE_PCI");
+    return real(bus && strcmp(name, "/sys/bus/pci/devices") == 0 ? bus : name);
+}
+
+void *dlopen(const char *file, int mode)
+{
+    void *(*real)(const char *, int) = NULL;
+    find_real("dlopen", &real);
+    return real(file && is_absent(file) ? "libabsent.so.1" : file, mode);
+}
+
+int access(const char *name, int type)
+{
+    int (*real)(const char *, int) = NULL;
+    find_real("access", &real);
+    if (!is_absent(name))
+        return real(name, type);
+    errno = ENOENT;
+    return -1;
+}

@@ -1,0 +1,136 @@
+"""What the Python tests share: the tool, a fake machine, and the real programs around them."""
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ARCHSEL_BUILD", SOURCE / "build/test"))
+PROGRAMS = Path(os.environ.get("ARCHSEL_PROGRAMS", Path.home() / ".cache/cuda-archsel-tests"))
+WINDOWS = (BUILD / "bin/cuda-archsel.exe").exists()
+TOOL = BUILD / "bin" / ("cuda-archsel.exe" if WINDOWS else "cuda-archsel")
+MODULE = BUILD / "share/cmake/CudaArch"
+SKIPPED = 77
+
+A100 = "8.0=NVIDIA A100-SXM4-40GB"
+RTX3090 = "8.6=NVIDIA GeForce RTX 3090"
+H100 = "9.0=NVIDIA H100 PCIe"
+GTX1080 = "6.1=NVIDIA GeForce GTX 1080"
+KERNEL = "__global__ void kernel(int *out) { *out = 1; }\n"
+
+
+def program(name, package=None):
+    """A program on PATH, or from a package that tests/run installed. Only CI insists on it."""
+    path = shutil.which(name, path=PROGRAMS / package / "bin" if package else None)
+    if path:
+        return path
+    message = f"{package or name} is not installed: see tests/run"
+    raise AssertionError(message) if os.environ.get("CI") else unittest.SkipTest(message)
+
+
+def real_nvccs():
+    """The default nvcc, and one of each older kind."""
+    return [program("nvcc"), program("nvcc", "nvcc-12.0"), program("nvcc", "nvcc-12.9")]
+
+
+def machine(gpus=None, **variables):
+    """The environment of a machine with these GPUs. With none, it has no driver either."""
+    environment = {
+        name: value for name, value in os.environ.items()
+        if not re.match(r"CUDA|NVCC_|CMAKE_|FAKE_|MAKE|MFLAGS$|LD_|LIBRARY_PATH$|NO_COLOR$", name)
+    }
+    if WINDOWS:
+        environment["WINEDLLOVERRIDES"] = "nvcuda,nvml=" + ("d" if gpus is None else "n")
+    else:
+        environment.update(LD_PRELOAD=str(BUILD / "fake/machine.so"), FAKE_PCI="/nonexistent")
+        if gpus is None:
+            environment["FAKE_ABSENT"] = "libcuda.so.1 libnvidia-ml.so.1"
+        else:
+            environment["LD_LIBRARY_PATH"] = str(BUILD / "fake")
+    if gpus is not None:
+        environment["FAKE_GPUS"] = ";".join(gpus)
+    environment.update({name: str(value) for name, value in variables.items()})
+    return environment
+
+
+class Result:
+    def __init__(self, process):
+        self.status = process.returncode
+        self.out = process.stdout.decode(errors="replace")
+        self.err = process.stderr.decode(errors="replace")
+        self.text = self.out + self.err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def findings(self):
+        """Each finding on standard error, as (severity, code)."""
+        return re.findall(r"cuda-archsel: (\w+): .* \[([a-z-]+)\]$", self.err, re.MULTILINE)
+
+    @property
+    def codes(self):
+        return [code for _, code in self.findings]
+
+
+class Case(unittest.TestCase):
+    """Each test runs in an empty folder of its own."""
+
+    maxDiff = None
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="archsel-")).resolve()
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def write(self, name, content, executable=False):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        if executable:
+            path.chmod(0o755)
+        return path
+
+    def call(self, *command, status=0, env=None, stdin=b"", cwd=None):
+        """Runs a command, and checks its exit status unless `status` is None."""
+        command = [str(word) for word in command]
+        result = Result(subprocess.run(
+            command, cwd=cwd or self.folder, env=env or machine(), input=stdin,
+            capture_output=True, timeout=600, check=False))
+        if status is not None:
+            self.assertEqual(result.status, status, f"{command}\n{result.text[-6000:]}")
+        return result
+
+    def tool(self, *arguments, **options):
+        return self.call(*(["wine"] if WINDOWS else []), TOOL, *arguments, **options)
+
+    def select(self, *arguments, **options):
+        """The selection as (cubins, PTX), each joined with commas."""
+        plan = self.tool("--json", *arguments, **options).json
+        return ",".join(plan["sass"]), ",".join(plan["ptx"])
+
+    def refused(self, arguments, *phrases, status=2, **options):
+        """Checks that the tool fails, prints no result, and says each of the phrases."""
+        result = self.tool(*arguments, status=status, **options)
+        self.assertEqual(result.out, "")
+        for phrase in phrases:
+            self.assertIn(phrase, result.err)
+        return result
+
+    def images_in(self, binary):
+        """What NVIDIA's cuobjdump finds in a file: {"sm_80", "compute_90"}."""
+        listing = self.call(program("cuobjdump", "cuobjdump-12.9"), "-lelf", "-lptx", binary).out
+        return {("sm_" if kind == "cubin" else "compute_") + arch
+                for arch, kind in re.findall(r"\.sm_(\w+)\.(cubin|ptx)$", listing, re.MULTILINE)}
+
+
+def main():
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful() or result.testsRun == 0:
+        sys.exit(1)
+    sys.exit(SKIPPED if result.skipped else 0)

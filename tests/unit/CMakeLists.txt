@@ -1,0 +1,10 @@
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(FATAL_ERROR "The unit tests need libcmocka-dev. tests/run installs what they need.")
+endif()
+
+foreach(name base compatibility names selection)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE archsel "${CMOCKA_LIBRARY}")
+  add_test(NAME unit/${name} COMMAND test_${name})
+endforeach()
