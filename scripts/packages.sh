@@ -28,5 +28,6 @@ need_packages() {
 
 # What a full build of the tool needs.
 need_build_packages() {
-    need_packages gcc g++ libc6-dev make cmake ninja-build libinih-dev "$@"
+    need_packages gcc g++ libc6-dev make cmake ninja-build \
+        libinih-dev libcjson-dev libzstd-dev liblz4-dev zlib1g-dev "$@"
 }

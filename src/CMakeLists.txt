@@ -3,18 +3,26 @@ add_library(
   base/arena.c
   base/error.c
   base/finding.c
+  base/map.c
   base/nearest.c
   base/path.c
   base/quoting.c
   base/size.c
   base/source.c
   base/span.c
+  base/tally.c
   base/text.c
   base/unicode.c
   binary/archive.c
   binary/coff.c
   binary/elf.c
+  binary/fatbin.c
+  binary/imports.c
+  binary/inventory.c
   binary/kind.c
+  binary/loading.c
+  binary/payload.c
+  binary/scan.c
   binary/section.c
   cuda/arch.c
   cuda/driver.c
@@ -31,8 +39,16 @@ add_library(
   cuda/table_products.c
   cuda/table_releases.c
   cuda/toolkit.c
+  diagnose/dependencies.c
+  diagnose/loader.c
+  diagnose/regression.c
+  diagnose/survey.c
+  diagnose/verdict.c
   formats/csv.c
+  formats/demangle.c
   formats/fragment.c
+  formats/growth_report.c
+  formats/inventory_report.c
   formats/json.c
   formats/plan_report.c
   formats/profile.c
@@ -57,24 +73,41 @@ if(WIN32)
 else()
   target_sources(archsel PRIVATE os/posix.c)
   set_source_files_properties(os/posix.c PROPERTIES COMPILE_DEFINITIONS
-                                                    "_XOPEN_SOURCE=700;_FILE_OFFSET_BITS=64")
-  target_link_libraries(archsel PRIVATE ${CMAKE_DL_LIBS})
+                              "_XOPEN_SOURCE=700;_DARWIN_C_SOURCE;_FILE_OFFSET_BITS=64")
+  target_link_libraries(archsel PRIVATE ${CMAKE_DL_LIBS} -pthread)
 endif()
 
-# Builds STEM.c against a system library. Without the library it builds STEM_absent.c, which fails
-# with the package's name, so that a C compiler alone is enough.
-function(archsel_optional_library name header stem)
-  string(TOUPPER "${name}" upper)
-  find_path(${upper}_INCLUDE_DIR "${header}")
-  find_library(${upper}_LIBRARY NAMES ${ARGN})
-  if(${upper}_INCLUDE_DIR AND ${upper}_LIBRARY)
-    target_sources(archsel PRIVATE "${stem}.c")
-    target_include_directories(archsel SYSTEM PRIVATE "${${upper}_INCLUDE_DIR}")
-    target_link_libraries(archsel PRIVATE "${${upper}_LIBRARY}")
-  else()
-    message(STATUS "Building without ${name}: ${header} or its library was not found")
-    target_sources(archsel PRIVATE "${stem}_absent.c")
-  endif()
+# Builds SOURCES against system libraries, each given as HEADER=NAME[|NAME]. Without one of them it
+# builds ABSENT, which fails with the package's name, so that a C compiler alone is enough.
+function(archsel_optional_part)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "ABSENT" "SOURCES;LIBRARIES")
+  set(folders "")
+  set(libraries "")
+  foreach(library IN LISTS arg_LIBRARIES)
+    string(REGEX REPLACE "[=|]" ";" names "${library}")
+    list(POP_FRONT names header)
+    list(GET names 0 name)
+    string(TOUPPER "${name}" upper)
+    find_path(${upper}_INCLUDE_DIR "${header}")
+    find_library(${upper}_LIBRARY NAMES ${names})
+    if(NOT ${upper}_INCLUDE_DIR OR NOT ${upper}_LIBRARY)
+      message(STATUS "Building without ${name}: ${header} or its library was not found")
+      target_sources(archsel PRIVATE "${arg_ABSENT}")
+      return()
+    endif()
+    list(APPEND folders "${${upper}_INCLUDE_DIR}")
+    list(APPEND libraries "${${upper}_LIBRARY}")
+  endforeach()
+  target_sources(archsel PRIVATE ${arg_SOURCES})
+  target_include_directories(archsel SYSTEM PRIVATE ${folders})
+  target_link_libraries(archsel PRIVATE ${libraries})
 endfunction()
 
-archsel_optional_library(inih ini.h formats/settings inih)
+archsel_optional_part(SOURCES formats/settings.c ABSENT formats/settings_absent.c
+                      LIBRARIES ini.h=inih)
+archsel_optional_part(SOURCES formats/baseline.c ABSENT formats/baseline_absent.c
+                      LIBRARIES cjson/cJSON.h=cjson)
+archsel_optional_part(SOURCES binary/codec.c ABSENT binary/codec_absent.c
+                      LIBRARIES zstd.h=zstd lz4.h=lz4)
+archsel_optional_part(SOURCES binary/zip.c binary/inflater.c ABSENT binary/zip_absent.c
+                      LIBRARIES "zlib.h=zlib|z")

@@ -20,7 +20,8 @@ need_conda_program() {
 }
 
 need_test_programs() {
-    need_build_packages libcmocka-dev python3 git util-linux clang lld llvm \
+    need_build_packages libcmocka-dev python3 git util-linux clang lld llvm mold \
+        binutils-aarch64-linux-gnu time zip \
         gcc-mingw-w64-x86-64-win32 wine wine64
     need_conda_program cmake-3.17.0 cmake cmake=3.17.0
     need_conda_program cmake-4 cmake 'cmake>=4,<5'

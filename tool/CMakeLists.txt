@@ -1,14 +1,17 @@
 add_executable(
   cuda-archsel
   about.c
+  command_check.c
   command_detect.c
   command_estimate.c
+  command_inspect.c
   command_select.c
   configuration.c
   guard.c
   main.c
   options.c
   run.c
+  scanning.c
   targets.c)
 target_link_libraries(cuda-archsel PRIVATE archsel)
 

@@ -1,6 +1,9 @@
 #include "about.h"
 
 #include "base/path.h"
+#include "binary/codec.h"
+#include "binary/zip.h"
+#include "formats/baseline.h"
 #include "formats/settings.h"
 #include "formats/table.h"
 #include "os/os.h"
@@ -55,6 +58,9 @@ enum status about_version(struct run *run)
         const char *use;
     } libraries[] = {
         {"inih", settings_available(), "cuda-archsel.ini"},
+        {"zlib", zip_available(), "wheels and zip files"},
+        {"zstd and lz4", codec_available(), "what is inside compressed images"},
+        {"cJSON", baseline_available(), "check --baseline"},
     };
     struct strings present = {0};
     text_add(&run->output, "cuda-archsel " ARCHSEL_VERSION "\n");

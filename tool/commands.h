@@ -15,6 +15,8 @@ struct command {
 
 extern const struct command COMMAND_SELECT;
 extern const struct command COMMAND_DETECT;
+extern const struct command COMMAND_INSPECT;
+extern const struct command COMMAND_CHECK;
 extern const struct command COMMAND_ESTIMATE;
 
 /* `estimate --run`. Returns only if it did not start the command. */

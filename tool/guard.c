@@ -43,6 +43,9 @@ int guard_link(struct run *run)
                   "--run needs the link command after --");
         return (int)run_finish(run, run_fail(run, STATUS_BAD_INPUT));
     }
+    /* CMake's Makefiles name the shell's ":" where there is no ranlib. */
+    if (string_equal(run->arguments.items[first], ":"))
+        return STATUS_DONE;
     struct os_command command = estimate_command(run);
     struct os_result result;
     if (!os_run(run->arena, &command, &result, &run->error)) {

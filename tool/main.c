@@ -7,8 +7,8 @@
 #include "os/os.h"
 #include "probe/child.h"
 
-static const struct command *const COMMANDS[] = {&COMMAND_SELECT, &COMMAND_DETECT,
-                                                 &COMMAND_ESTIMATE, NULL};
+static const struct command *const COMMANDS[] = {
+    &COMMAND_SELECT, &COMMAND_DETECT, &COMMAND_INSPECT, &COMMAND_CHECK, &COMMAND_ESTIMATE, NULL};
 
 static const struct command *find_command(const struct strings *arguments)
 {

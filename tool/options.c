@@ -4,7 +4,7 @@
 
 #include "base/nearest.h"
 
-#define FOR_TARGETS FOR_SELECT
+#define FOR_TARGETS (FOR_SELECT | FOR_INSPECT | FOR_CHECK)
 #define FOR_DETECTION (FOR_TARGETS | FOR_DETECT)
 
 /* clang-format off */
@@ -23,9 +23,9 @@ const struct option OPTIONS[OPTION_COUNT] = {
         "The targets' oldest driver: 535.104.05, 535 or 12.2"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", FOR_DETECTION, "select",
         "Give up on a driver that does not answer (default 30)"},
-    [OPTION_NVCC] = {"nvcc", "PATH", FOR_SELECT, "select",
-        "Select for this compiler"},
-    [OPTION_TOOLKIT] = {"toolkit", "VERSION", FOR_SELECT, "select",
+    [OPTION_NVCC] = {"nvcc", "PATH", FOR_TARGETS, "select",
+        "Use this compiler, not the one that is found"},
+    [OPTION_TOOLKIT] = {"toolkit", "VERSION", FOR_TARGETS, "select",
         "Plan for this release, with no nvcc; 'installed' is the default"},
     [OPTION_MIN_ARCH] = {"min-arch", "CC", FOR_SELECT, "select",
         "The project's floor: GPUs below it are not covered"},
@@ -53,6 +53,16 @@ const struct option OPTIONS[OPTION_COUNT] = {
         "Print only the nvcc flags, and write no file"},
     [OPTION_PRINT_CMAKE_DIR] = {"print-cmake-dir", NULL, FOR_SELECT, NULL,
         "Print the folder that holds the CMake module"},
+    [OPTION_BY] = {"by", "arch|member|kernel", FOR_INSPECT, NULL,
+        "Also list the largest archive members or kernels"},
+    [OPTION_TOP] = {"top", "COUNT", FOR_INSPECT, NULL,
+        "How many of those to list (default 20)"},
+    [OPTION_DIFF] = {"diff", NULL, FOR_INSPECT, NULL,
+        "Compare two paths, OLD and NEW"},
+    [OPTION_NO_DEPS] = {"no-deps", NULL, FOR_CHECK, NULL,
+        "Check only the named files, not the libraries that they need"},
+    [OPTION_BASELINE] = {"baseline", "FILE", FOR_CHECK, NULL,
+        "Fail only on coverage that this earlier --json result had"},
     [OPTION_LIMIT] = {"limit", "SIZE", FOR_ESTIMATE, "limits",
         "A budget below the linker's own limit: 1.5GiB, 400MB"},
     [OPTION_WARN_AT] = {"warn-at", "SIZE", FOR_ESTIMATE, "limits",

@@ -27,6 +27,11 @@ enum option_id {
     OPTION_OUTPUT,
     OPTION_PRINT_FLAGS,
     OPTION_PRINT_CMAKE_DIR,
+    OPTION_BY,
+    OPTION_TOP,
+    OPTION_DIFF,
+    OPTION_NO_DEPS,
+    OPTION_BASELINE,
     OPTION_LIMIT,
     OPTION_WARN_AT,
     OPTION_RUN,
@@ -45,7 +50,9 @@ enum {
     FOR_SELECT = 1 << 0,
     FOR_DETECT = 1 << 1,
     FOR_ESTIMATE = 1 << 2,
-    FOR_ALL = (1 << 3) - 1,
+    FOR_INSPECT = 1 << 3,
+    FOR_CHECK = 1 << 4,
+    FOR_ALL = (1 << 5) - 1,
 };
 
 struct option {

@@ -186,6 +186,12 @@ static const char *describe_machine(const struct machine *machine)
     return string_equal(machine->source, "nvml") ? "this machine, through NVML" : "this machine";
 }
 
+static bool falls_back_to_project(const struct run *run)
+{
+    const char *fallback = run_option(run, OPTION_FALLBACK);
+    return fallback && string_equal_any_case(fallback, "project");
+}
+
 static enum status fail_for_lack_of_gpus(struct run *run, bool left_to_project)
 {
     const char *what = run_option(run, OPTION_NO_DETECT)
@@ -198,49 +204,70 @@ static enum status fail_for_lack_of_gpus(struct run *run, bool left_to_project)
     return STATUS_NO_GPU;
 }
 
-enum status targets_gather(struct run *run, const struct rules *rules, struct targets *targets)
+enum status targets_apply_driver(struct run *run, struct gpus *gpus)
 {
-    struct gpu_list named = {0};
-    struct gpu_list fallback = {0};
-    struct driver driver = {0};
-    struct strings sources = {0};
-    *targets = (struct targets){{0}, "none"};
-    const char *typed_fallback = run_option(run, OPTION_FALLBACK);
-    bool left_to_project = typed_fallback && string_equal_any_case(typed_fallback, "project");
-    if (!read_list(run, OPTION_GPUS, &rules->toolkit, &named) ||
-        (!left_to_project && !read_list(run, OPTION_FALLBACK, &rules->toolkit, &fallback)) ||
-        !add_profiles(run, &targets->gpus, &sources))
-        return run_fail(run, STATUS_BAD_INPUT);
-    if (run_option(run, OPTION_DRIVER) &&
-        !driver_parse(run_option(run, OPTION_DRIVER), &driver, &run->error))
+    struct driver driver;
+    if (!run_option(run, OPTION_DRIVER))
+        return STATUS_DONE;
+    if (!driver_parse(run_option(run, OPTION_DRIVER), &driver, &run->error))
         return run_fail_option(run, OPTION_DRIVER);
+    for (size_t i = 0; i < gpus->count; i++)
+        gpus->items[i].driver = driver;
+    return STATUS_DONE;
+}
 
-    add_list(run, rules, &named, &targets->gpus);
-    if (named.gpus.count > 0 || named.all || named.all_major)
+static bool names_any(const struct gpu_list *list)
+{
+    return list->gpus.count > 0 || list->all || list->all_major;
+}
+
+/* The GPUs that follow from the lists, the profiles and the machine. */
+static enum status combine(struct run *run, const struct rules *rules, struct gpu_list *named,
+                           struct gpu_list *fallback, struct targets *targets)
+{
+    struct strings sources = {0};
+    if (!add_profiles(run, &targets->gpus, &sources))
+        return run_fail(run, STATUS_BAD_INPUT);
+    add_list(run, rules, named, &targets->gpus);
+    if (names_any(named))
         strings_add(run->arena, &sources, run->options.values[OPTION_GPUS].place);
     struct machine machine = {0};
-    bool wants_machine = named.native || sources.count == 0;
+    bool wants_machine = named->native || sources.count == 0;
     if (wants_machine && !run_option(run, OPTION_NO_DETECT) && !detect(run, false, &machine))
         return run_fail(run, STATUS_BAD_INPUT);
     if (machine.gpus.count > 0) {
         gpus_add_all(run->arena, &targets->gpus, &machine.gpus);
         strings_add(run->arena, &sources, describe_machine(&machine));
-    } else if (wants_machine && (fallback.gpus.count > 0 || fallback.all || fallback.all_major)) {
+    } else if (wants_machine && names_any(fallback)) {
         findings_add(&run->findings, SEVERITY_NOTE, "fallback-used", NULL,
                      "there is no GPU to go by, so the targets are the fallback: %s",
-                     typed_fallback);
-        add_list(run, rules, &fallback, &targets->gpus);
+                     run_option(run, OPTION_FALLBACK));
+        add_list(run, rules, fallback, &targets->gpus);
         strings_add(run->arena, &sources, "the fallback");
     } else if (sources.count == 0) {
-        return fail_for_lack_of_gpus(run, left_to_project);
+        return fail_for_lack_of_gpus(run, falls_back_to_project(run));
     } else if (wants_machine) {
         findings_add(&run->findings, SEVERITY_WARNING, "no-target",
                      "take native out of the list, or give --fallback LIST",
                      "native adds nothing, since there is no GPU to go by");
     }
-
-    for (size_t i = 0; driver.cuda_version != 0 && i < targets->gpus.count; i++)
-        targets->gpus.items[i].driver = driver;
     targets->source = strings_phrase(run->arena, &sources, "and");
-    return STATUS_DONE;
+    return targets_apply_driver(run, &targets->gpus);
+}
+
+enum status targets_gather(struct run *run, const struct rules *rules, struct targets *targets)
+{
+    struct gpu_list named = {0};
+    struct gpu_list fallback = {0};
+    const struct toolkit *toolkit = rules ? &rules->toolkit : NULL;
+    *targets = (struct targets){{0}, "none"};
+    if (!read_list(run, OPTION_GPUS, toolkit, &named) ||
+        (!falls_back_to_project(run) && !read_list(run, OPTION_FALLBACK, toolkit, &fallback)))
+        return run_fail(run, STATUS_BAD_INPUT);
+    struct rules own = {0};
+    enum status status = STATUS_DONE;
+    if (!rules && (named.all || named.all_major || fallback.all || fallback.all_major))
+        status = targets_read_rules(run, &own);
+    return status == STATUS_DONE ? combine(run, rules ? rules : &own, &named, &fallback, targets)
+                                 : status;
 }

@@ -16,8 +16,12 @@ struct targets {
 /* The toolkit and the project's limits. */
 enum status targets_read_rules(struct run *run, struct rules *rules);
 
-/* The named GPUs, else this machine's, else the fallback. */
+/* The named GPUs, else this machine's, else the fallback. With no `rules`, only "all" needs a
+ * toolkit. */
 enum status targets_gather(struct run *run, const struct rules *rules, struct targets *targets);
+
+/* Gives them all the driver of --driver, if there is one. targets_gather() does this too. */
+enum status targets_apply_driver(struct run *run, struct gpus *gpus);
 
 /* This machine's GPUs. With none, the finding that says why becomes the error of STATUS_NO_GPU. */
 enum status targets_detect(struct run *run, bool driver_number, struct machine *machine);

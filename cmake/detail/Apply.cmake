@@ -1,52 +1,7 @@
-# Gives the outcome to the scope that included the module.
+# Gives the outcome to each scope that includes the module or enables CUDA.
 include_guard(GLOBAL)
 
-include("${CMAKE_CURRENT_LIST_DIR}/UserList.cmake")
-
-# Sets RESULT to CMAKE_CUDA_FLAGS with our flags at the end, once.
-function(_cuda_archsel_joined_flags result)
-  string(REPLACE " ${_CUDA_ARCHSEL_FLAGS}" "" flags "${CMAKE_CUDA_FLAGS}")
-  set(${result} "${flags} ${_CUDA_ARCHSEL_FLAGS}" PARENT_SCOPE)
-endfunction()
-
-# A variable_watch() callback: enable_language(CUDA) is about to identify the compiler. Some CMake
-# versions refuse a suffix such as 100f at this point only, so it is hidden until CUDA is enabled.
-function(_cuda_archsel_on_identification variable access)
-  # The variable is set once more after CUDA is enabled, when the compiler's test is saved.
-  if(access MATCHES "MODIFIED_ACCESS" AND NOT CMAKE_CUDA_INFORMATION_LOADED
-     AND CMAKE_CUDA_ARCHITECTURES MATCHES "[0-9][af]")
-    string(REGEX REPLACE "([0-9])[af]" "\\1" plain "${CMAKE_CUDA_ARCHITECTURES}")
-    set(_CUDA_ARCHSEL_HIDDEN "${CMAKE_CUDA_ARCHITECTURES}" PARENT_SCOPE)
-    set(CMAKE_CUDA_ARCHITECTURES "${plain}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-# A variable_watch() callback: CUDA is enabled in the calling scope. Setting CMAKE_CUDA_FLAGS any
-# earlier would discard CUDAFLAGS and the platform's own flags.
-function(_cuda_archsel_on_enabled variable access)
-  if(NOT access MATCHES "MODIFIED_ACCESS")
-    return()
-  endif()
-  _cuda_archsel_note_cached_list()
-  if(_CUDA_ARCHSEL_HIDDEN)
-    set(CMAKE_CUDA_ARCHITECTURES "${_CUDA_ARCHSEL_HIDDEN}" PARENT_SCOPE)
-    unset(_CUDA_ARCHSEL_HIDDEN PARENT_SCOPE)
-  endif()
-  if(_CUDA_ARCHSEL_FLAGS)
-    _cuda_archsel_joined_flags(flags)
-    set(CMAKE_CUDA_FLAGS "${flags}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-# Watches enable_language(CUDA), wherever it will be called.
-function(_cuda_archsel_watch_enabling)
-  get_property(watching GLOBAL PROPERTY _CUDA_ARCHSEL_WATCHING)
-  if(NOT watching)
-    set_property(GLOBAL PROPERTY _CUDA_ARCHSEL_WATCHING TRUE)
-    variable_watch(CMAKE_CUDA_COMPILER_ID_RUN _cuda_archsel_on_identification)
-    variable_watch(CMAKE_CUDA_INFORMATION_LOADED _cuda_archsel_on_enabled)
-  endif()
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/Select.cmake")
 
 # Sets ARCHITECTURES to the value for CMAKE_CUDA_ARCHITECTURES, and FLAGS to what CMAKE_CUDA_FLAGS
 # needs besides. Reads the fragment's variables.
@@ -72,40 +27,102 @@ function(_cuda_archsel_spell architectures flags)
   set(${flags} "${extra}" PARENT_SCOPE)
 endfunction()
 
-# Sets the results in the calling scope, unless it has inherited them.
-function(_cuda_archsel_apply)
-  get_property(outcome GLOBAL PROPERTY _CUDA_ARCHSEL_OUTCOME)
-  if(NOT outcome OR _CUDA_ARCHSEL_APPLIED)
-    return()
-  endif()
-  string(COMPARE NOTEQUAL "${outcome}" none found)
-  string(COMPARE EQUAL "${outcome}" selected selected)
-  set(_CUDA_ARCHSEL_APPLIED TRUE PARENT_SCOPE)
-  foreach(name found selected)
-    string(TOUPPER "CUDA_ARCH_${name}" variable)
-    if(${name})
-      set(${variable} TRUE PARENT_SCOPE)
-    else()
-      set(${variable} FALSE PARENT_SCOPE)
+# Sets RESULT to CMAKE_CUDA_FLAGS with FLAGS at the end, and without those that we put there before:
+# a project may have written them to the cache.
+function(_cuda_archsel_joined_flags flags result)
+  set(joined "${CMAKE_CUDA_FLAGS}")
+  foreach(ours "$CACHE{_CUDA_ARCHSEL_LAST_FLAGS}" "${flags}")
+    if(NOT ours STREQUAL "")
+      string(REPLACE " ${ours}" "" joined "${joined}")
     endif()
   endforeach()
-  if(found)
-    _cuda_archsel_watch_enabling()
+  set(_CUDA_ARCHSEL_LAST_FLAGS "${flags}" CACHE INTERNAL "What was added to CMAKE_CUDA_FLAGS")
+  set(${result} "${joined} ${flags}" PARENT_SCOPE)
+endfunction()
+
+# Sets the results in the scope that called the function that this stands in.
+macro(_cuda_archsel_export)
+  get_property(outcome GLOBAL PROPERTY _CUDA_ARCHSEL_OUTCOME)
+  set(_CUDA_ARCHSEL_APPLIED TRUE PARENT_SCOPE)
+  set(CUDA_ARCH_FOUND TRUE PARENT_SCOPE)
+  set(CUDA_ARCH_SELECTED FALSE PARENT_SCOPE)
+  if(outcome STREQUAL "none")
+    set(CUDA_ARCH_FOUND FALSE PARENT_SCOPE)
+  elseif(outcome STREQUAL "selected")
+    set(CUDA_ARCH_SELECTED TRUE PARENT_SCOPE)
+    include("${CMAKE_BINARY_DIR}/cuda-archsel/CudaArch.cmake")
+    foreach(name BIN PTX GENCODE CMAKE GPUS TOOLKIT_VERSION)
+      set(CUDA_ARCH_${name} "${CUDA_ARCH_${name}}" PARENT_SCOPE)
+    endforeach()
+    # Only normal variables are set: a cached one would look like the user's at the next configure.
+    _cuda_archsel_spell(architectures flags)
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" PARENT_SCOPE)
+    set(_CUDA_ARCHSEL_GIVEN "${architectures}" PARENT_SCOPE)
+    # Any earlier, this would discard CUDAFLAGS and the platform's own flags.
+    if(CMAKE_CUDA_INFORMATION_LOADED)
+      _cuda_archsel_joined_flags("${flags}" joined)
+      set(CMAKE_CUDA_FLAGS "${joined}" PARENT_SCOPE)
+    endif()
   endif()
-  if(NOT selected)
+endmacro()
+
+# Sets the results in the calling scope, once they are known.
+function(_cuda_archsel_apply)
+  get_property(started GLOBAL PROPERTY _CUDA_ARCHSEL_STARTED)
+  if(started)
+    _cuda_archsel_export()
+  endif()
+endfunction()
+
+# Sets RESULT to whether the calling scope has no architectures but ours, or CMake's default.
+function(_cuda_archsel_scope_is_ours result)
+  set(value "${CMAKE_CUDA_ARCHITECTURES}")
+  get_property(user_list GLOBAL PROPERTY _CUDA_ARCHSEL_USER_LIST)
+  if(value STREQUAL "" OR value STREQUAL "${_CUDA_ARCHSEL_GIVEN}" OR value STREQUAL "${user_list}"
+     OR (NOT _CUDA_ARCHSEL_APPLIED AND value STREQUAL "$CACHE{_CUDA_ARCHSEL_CMAKE_DEFAULT}"))
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A variable_watch() callback: enable_language(CUDA) is about to identify the compiler. Some CMake
+# versions refuse a suffix such as 100f at this point only, so it is hidden until CUDA is enabled.
+function(_cuda_archsel_on_identification variable access)
+  # The variable is set once more after CUDA is enabled, when the compiler's test is saved.
+  if(access MATCHES "MODIFIED_ACCESS" AND NOT CMAKE_CUDA_INFORMATION_LOADED
+     AND CMAKE_CUDA_ARCHITECTURES MATCHES "[0-9][af]")
+    string(REGEX REPLACE "([0-9])[af]" "\\1" plain "${CMAKE_CUDA_ARCHITECTURES}")
+    set(_CUDA_ARCHSEL_HIDDEN "${CMAKE_CUDA_ARCHITECTURES}" PARENT_SCOPE)
+    set(CMAKE_CUDA_ARCHITECTURES "${plain}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A variable_watch() callback: CUDA is enabled in the calling scope, and its compiler is certain.
+function(_cuda_archsel_on_enabled variable access)
+  if(NOT access MATCHES "MODIFIED_ACCESS")
     return()
   endif()
-
-  include("${CMAKE_BINARY_DIR}/cuda-archsel/CudaArch.cmake")
-  foreach(name BIN PTX GENCODE CMAKE GPUS TOOLKIT_VERSION)
-    set(CUDA_ARCH_${name} "${CUDA_ARCH_${name}}" PARENT_SCOPE)
-  endforeach()
-  # Only normal variables are set: a cached one would look like the user's at the next configure.
-  _cuda_archsel_spell(architectures _CUDA_ARCHSEL_FLAGS)
-  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" PARENT_SCOPE)
-  set(_CUDA_ARCHSEL_FLAGS "${_CUDA_ARCHSEL_FLAGS}" PARENT_SCOPE)
-  if(CMAKE_CUDA_INFORMATION_LOADED)
-    _cuda_archsel_joined_flags(flags)
-    set(CMAKE_CUDA_FLAGS "${flags}" PARENT_SCOPE)
+  _cuda_archsel_note_cached_list()
+  if(_CUDA_ARCHSEL_HIDDEN)
+    set(CMAKE_CUDA_ARCHITECTURES "${_CUDA_ARCHSEL_HIDDEN}")
+    set(CMAKE_CUDA_ARCHITECTURES "${_CUDA_ARCHSEL_HIDDEN}" PARENT_SCOPE)
+    unset(_CUDA_ARCHSEL_HIDDEN PARENT_SCOPE)
   endif()
+  get_property(nvcc GLOBAL PROPERTY _CUDA_ARCHSEL_NVCC)
+  _cuda_archsel_compiler_differs("${nvcc}" differs)
+  if(differs)
+    message(STATUS "cuda-archsel: CUDA was enabled with ${CMAKE_CUDA_COMPILER}, so selecting again")
+    _cuda_archsel_run_selection()
+  endif()
+  _cuda_archsel_scope_is_ours(is_ours)
+  if(is_ours)
+    _cuda_archsel_export()
+  endif()
+endfunction()
+
+# Watches enable_language(CUDA), wherever it will be called.
+function(_cuda_archsel_watch_enabling)
+  variable_watch(CMAKE_CUDA_COMPILER_ID_RUN _cuda_archsel_on_identification)
+  variable_watch(CMAKE_CUDA_INFORMATION_LOADED _cuda_archsel_on_enabled)
 endfunction()

@@ -6,7 +6,7 @@
 include_guard(GLOBAL)
 
 include("${CMAKE_CURRENT_LIST_DIR}/AtEnd.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/Common.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Select.cmake")
 
 # Reads and checks the guard's inputs, and records its command in _CUDA_ARCHSEL_GUARD_COMMAND.
 function(_cuda_archsel_prepare_guard tool)
@@ -28,7 +28,7 @@ cuda-archsel: error: CUDA_ARCHSEL_GUARD is '${CUDA_ARCHSEL_GUARD}' [bad-input]
   execute_process(COMMAND ${command} -- nothing RESULT_VARIABLE status ERROR_VARIABLE messages
                   ENCODING UTF8)
   if(NOT status STREQUAL "0")
-    string(REPLACE "--limit" CUDA_ARCHSEL_LIMIT messages "${messages}")
+    _cuda_archsel_translate("${messages}" messages)
     _cuda_archsel_report(FATAL_ERROR "${messages}")
   endif()
   if(mode STREQUAL "ERROR")

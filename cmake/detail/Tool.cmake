@@ -13,8 +13,11 @@ function(_cuda_archsel_toolkit_may_exist result)
     PATH_SUFFIXES bin
     NO_CMAKE_FIND_ROOT_PATH)
   _cuda_archsel_settings_file(settings)
-  if(_CUDA_ARCHSEL_ANY_NVCC OR CMAKE_CUDA_COMPILER OR NOT "$ENV{CUDACXX}" STREQUAL ""
-     OR NOT settings STREQUAL "none")
+  set(named "$ENV{CUDACXX}")
+  if(named STREQUAL "" AND NOT settings STREQUAL "none")
+    file(STRINGS "${settings}" named REGEX "^[ \t]*[Nn][Vv][Cc][Cc]")
+  endif()
+  if(_CUDA_ARCHSEL_ANY_NVCC OR CMAKE_CUDA_COMPILER OR NOT "${named}" STREQUAL "")
     set(${result} TRUE PARENT_SCOPE)
   else()
     set(${result} FALSE PARENT_SCOPE)
@@ -27,7 +30,7 @@ function(_cuda_archsel_build_in source folder failure)
   # These describe the target, and the tool runs on the build machine.
   set(clean_environment "${CMAKE_COMMAND}" -E env)
   foreach(name CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR_PLATFORM
-               CMAKE_GENERATOR_TOOLSET CMAKE_C_COMPILER_LAUNCHER MAKEFLAGS)
+               CMAKE_GENERATOR_TOOLSET CMAKE_CONFIGURATION_TYPES CMAKE_C_COMPILER_LAUNCHER MAKEFLAGS)
     list(APPEND clean_environment "--unset=${name}")
   endforeach()
   set(options -G "${CMAKE_GENERATOR}" -DCMAKE_BUILD_TYPE=Release ${ARGN})

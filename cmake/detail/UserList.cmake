@@ -35,7 +35,13 @@ endfunction()
 
 # Sets RESULT to the user's CMAKE_CUDA_ARCHITECTURES or CUDAARCHS, or to "".
 function(_cuda_archsel_user_list result)
+  set(known_before "$CACHE{_CUDA_ARCHSEL_CMAKE_DEFAULT}")
   _cuda_archsel_note_cached_list()
+  # A project may have cached that very value with that very help string.
+  if(NOT known_before STREQUAL "$CACHE{_CUDA_ARCHSEL_CMAKE_DEFAULT}")
+    message(STATUS "The cached CMAKE_CUDA_ARCHITECTURES is taken for nvcc's default. If it is "
+                   "meant, add -DCMAKE_CUDA_ARCHITECTURES=$CACHE{CMAKE_CUDA_ARCHITECTURES}")
+  endif()
   get_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
   if(help STREQUAL "CUDA architectures")
     # With the default out of the way, only a normal variable is left to be read.

@@ -17,7 +17,7 @@ struct arena_block {
     size_t size;
 };
 
-static _Noreturn void out_of_memory(void)
+static void out_of_memory(void)
 {
     (void)fputs("cuda-archsel: error: out of memory\n", stderr);
     _Exit(2);
@@ -59,6 +59,16 @@ void arena_release(struct arena *arena)
         arena->newest = block->older;
         free(block);
     }
+}
+
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    struct arena_block **end = &other->newest;
+    while (*end)
+        end = &(*end)->older;
+    *end = arena->newest;
+    arena->newest = other->newest;
+    other->newest = NULL;
 }
 
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)

@@ -15,6 +15,9 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size);
 /* Frees everything. The arena can be used again. */
 void arena_release(struct arena *arena);
 
+/* Makes all the memory of `other` part of `arena`, and leaves `other` empty. */
+void arena_adopt(struct arena *arena, struct arena *other);
+
 /* Returns `items`, moved if need be so that there is room for one more. See LIST_PUSH. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size);
 

@@ -1,5 +1,7 @@
 #include "base/path.h"
 
+#include <string.h>
+
 static bool is_slash(char character)
 {
     return character == '/' || character == '\\';
@@ -17,6 +19,12 @@ const char *path_name(const char *path)
         if (is_slash(*path))
             name = path + 1;
     return name;
+}
+
+const char *path_file_name(const char *path)
+{
+    const char *name = path_name(path);
+    return strrchr(name, '!') ? strrchr(name, '!') + 1 : name;
 }
 
 const char *path_folder(struct arena *arena, const char *path)

@@ -9,6 +9,9 @@ bool path_is_absolute(const char *path);
 /* The part after the last slash. */
 const char *path_name(const char *path);
 
+/* The same, where a "!" also separates a zip file from its member. */
+const char *path_file_name(const char *path);
+
 /* The part before the last slash: "." if there is none. */
 const char *path_folder(struct arena *arena, const char *path);
 

@@ -1,6 +1,7 @@
 #include "binary/kind.h"
 
 #include "binary/coff.h"
+#include "binary/fatbin.h"
 
 enum {
     PE_POINTER_OFFSET = 60
@@ -25,6 +26,10 @@ bool binary_identify(struct source source, enum binary_kind *kind, struct error 
         *kind = BINARY_ELF;
     else if (span_starts_with(head, "!<arch>\n", 8) || span_starts_with(head, "!<thin>\n", 8))
         *kind = BINARY_ARCHIVE;
+    else if (span_starts_with(head, "PK\3\4", 4))
+        *kind = BINARY_ZIP;
+    else if (span_starts_with(head, FATBIN_MAGIC, 4))
+        *kind = BINARY_FATBIN;
     else if (span_starts_with(head, "BC\xC0\xDE", 4))
         *kind = BINARY_LTO;
     else if (span_starts_with(head, "MZ", 2) &&

@@ -10,8 +10,10 @@ enum binary_kind {
     BINARY_COFF, /* an object, /bigobj too */
     BINARY_PE,
     BINARY_ARCHIVE, /* GNU, thin, BSD or MSVC */
-    BINARY_IMPORT,  /* a short member of an import library */
-    BINARY_LTO,     /* LLVM bitcode, or an object made by cl /GL: no sections to read */
+    BINARY_ZIP,
+    BINARY_FATBIN,
+    BINARY_IMPORT, /* a short member of an import library */
+    BINARY_LTO,    /* LLVM bitcode, or an object made by cl /GL: no sections to read */
 };
 
 bool binary_identify(struct source source, enum binary_kind *kind, struct error *error);

@@ -114,7 +114,7 @@ bool driver_runs_toolkit(struct driver driver, int toolkit_version)
             driver.cuda_version / 100 == toolkit_version / 100);
 }
 
-int ptx_isa_of(int cuda_version)
+static int ptx_isa_of(int cuda_version)
 {
     const struct release_row *release = release_row(cuda_version);
     return release ? release->ptx_isa : 0;
@@ -126,6 +126,25 @@ bool driver_compiles_ptx(struct driver driver, int toolkit_version)
         return true;
     return ptx_isa_of(toolkit_version) != 0 &&
            ptx_isa_of(driver.cuda_version) >= ptx_isa_of(toolkit_version);
+}
+
+int cuda_version_of_ptx_isa(int ptx_isa)
+{
+    for (size_t i = 0; i < RELEASE_COUNT; i++)
+        if (RELEASES[i].ptx_isa >= ptx_isa)
+            return RELEASES[i].version;
+    return 0;
+}
+
+bool driver_knows_ptx_isa(struct driver driver, int ptx_isa)
+{
+    int needed = cuda_version_of_ptx_isa(ptx_isa);
+    return driver_compiles_ptx(driver, needed ? needed : RELEASES[RELEASE_COUNT - 1].version + 1);
+}
+
+bool driver_reads_zstd(struct driver driver)
+{
+    return driver.cuda_version == 0 || driver.cuda_version >= FIRST_WITH_ZSTD;
 }
 
 const char *driver_needed(struct arena *arena, int toolkit_version, bool for_ptx)

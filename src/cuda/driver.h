@@ -4,6 +4,10 @@
 
 #include "base/error.h"
 
+enum {
+    FIRST_WITH_ZSTD = 1204
+};
+
 /* All zero where nothing is known. */
 struct driver {
     int parts[3]; /* of "535.104.05" */
@@ -26,8 +30,12 @@ int driver_compare(struct driver left, struct driver right);
 bool driver_runs_toolkit(struct driver driver, int toolkit_version);
 bool driver_compiles_ptx(struct driver driver, int toolkit_version);
 
-/* The PTX ISA version (10 * major + minor) of a CUDA version, or 0 if it is not in the table. */
-int ptx_isa_of(int cuda_version);
+/* The same for PTX of a known ISA version (10 * major + minor), and for images stored with zstd. */
+bool driver_knows_ptx_isa(struct driver driver, int ptx_isa);
+bool driver_reads_zstd(struct driver driver);
+
+/* The first CUDA version with this PTX ISA version or a later one; 0 if the table has none. */
+int cuda_version_of_ptx_isa(int ptx_isa);
 
 /* "driver 525.60.13 or later": the oldest that runs the toolkit's cubins, or that compiles its PTX.
  */

@@ -167,6 +167,11 @@ static bool parse_item(struct parser *parser, const char *item)
     struct gpu gpu = {.name = ""};
     const char *name =
         string_trim(arena, string_copy(arena, item, length_before_form(lower, &gpu.form)));
+    parser->understood = parse_keyword(&(struct gpu_list){0}, string_lower(arena, name));
+    if (parser->understood)
+        return FAIL(parser->error,
+                    string_format(arena, "write %s alone, and add --ptx for PTX", name),
+                    "'%s': only a GPU or an architecture takes that ending", item);
     const char *generation = generation_find(arena, name);
     if (generation) {
         add_generation(parser, generation, gpu.form);
@@ -190,19 +195,40 @@ static bool parse_item(struct parser *parser, const char *item)
     return true;
 }
 
+/* "Ampere A100" is one GPU, and not also the rest of its generation. */
+static struct strings without_own_generation(struct arena *arena, struct strings words)
+{
+    for (size_t i = 0; words.count > 1 && i < 2; i++) {
+        const char *generation = generation_find(arena, words.items[i == 0 ? 0 : words.count - 1]);
+        struct strings rest = {words.items + (i == 0), words.count - 1, 0};
+        const struct product_row *product = NULL;
+        bool ambiguous = false;
+        if (generation &&
+            product_find(strings_join(arena, &rest, " "), &product, &ambiguous,
+                         &(struct error){.arena = arena}) &&
+            string_equal(cc_row(product->cc[0])->generation, generation))
+            return rest;
+    }
+    return words;
+}
+
 /* Spaces both separate items and stand inside names, so the longest run of words is tried first. */
 static bool parse_piece(struct parser *parser, const char *piece)
 {
-    struct strings words = string_split(parser->arena, piece, " \t");
+    struct strings words =
+        without_own_generation(parser->arena, string_split(parser->arena, piece, " \t"));
+    struct error longest = {.arena = parser->error->arena};
     for (size_t first = 0; first < words.count;) {
         size_t most =
             words.count - first < LONGEST_NAME_WORDS ? words.count - first : LONGEST_NAME_WORDS;
         struct strings run = {words.items + first, most, 0};
-        struct error longest = *parser->error;
+        /* The "Ti" of an unknown "GTX 1650 Ti" is no item, so the message is about the whole name.
+         */
+        bool ends_a_name = first > 0 && !string_has_digit(strings_join(parser->arena, &run, ""));
         while (!parse_item(parser, strings_join(parser->arena, &run, " "))) {
             if (parser->understood)
                 return false;
-            if (run.count == most)
+            if (run.count == most && !(ends_a_name && longest.message))
                 longest = *parser->error;
             if (--run.count == 0) {
                 *parser->error = longest;

@@ -23,6 +23,13 @@ enum runs image_runs(struct image image, int gpu_cc)
     return ptx ? RUNS_JIT : RUNS_COMPATIBLE;
 }
 
+bool image_is_preferred(struct image image, struct image other, int gpu_cc)
+{
+    enum runs runs = image_runs(image, gpu_cc);
+    enum runs other_runs = image_runs(other, gpu_cc);
+    return runs != other_runs ? runs > other_runs : arch_compare(image.arch, other.arch) > 0;
+}
+
 bool arch_has_ptx(struct arch arch)
 {
     return arch.cc != 21;
@@ -77,14 +84,10 @@ void images_remove(struct images *images, const struct image *image)
 const struct image *images_choice(const struct images *images, int gpu_cc)
 {
     const struct image *choice = NULL;
-    enum runs best = RUNS_JIT;
-    for (size_t i = 0; i < images->count; i++) {
-        enum runs runs = image_runs(images->items[i], gpu_cc);
-        if (runs >= best) {
-            best = runs;
-            choice = &images->items[i];
-        }
-    }
+    for (const struct image *image = images->items; image < images->items + images->count; image++)
+        if (image_runs(*image, gpu_cc) != RUNS_NO &&
+            (!choice || image_is_preferred(*image, *choice, gpu_cc)))
+            choice = image;
     return choice;
 }
 

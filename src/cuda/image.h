@@ -33,6 +33,10 @@ enum runs {
 /* How a GPU runs this image, given a driver that is new enough: see driver.h. */
 enum runs image_runs(struct image image, int gpu_cc);
 
+/* Of two images that a GPU runs, whether the driver takes the first: any cubin, then the nearest.
+ */
+bool image_is_preferred(struct image image, struct image other, int gpu_cc);
+
 /* The compute_NN that the image is compiled from. */
 struct arch image_source(struct image image);
 
@@ -50,8 +54,7 @@ void images_insert(struct arena *arena, struct images *images, struct image imag
 
 void images_remove(struct images *images, const struct image *image);
 
-/* The image that the driver would load: any cubin before PTX, then the nearest. NULL if none runs.
- */
+/* The image that the driver would load. NULL if none runs. */
 const struct image *images_choice(const struct images *images, int gpu_cc);
 
 /* The architectures of one kind: "80", "90a". */

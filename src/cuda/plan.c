@@ -52,7 +52,7 @@ static struct obstacle find_obstacle(const struct planner *planner, const struct
     struct image image = own_image(rules, gpu);
     const char *name = image_name(arena, image);
     int lowest = image.source_cc != 0 ? image.source_cc : image.arch.cc;
-    if (lowest < toolkit_number(&rules->toolkit, rules->min_cc))
+    if (!rules_floor_admits(rules, image))
         return (struct obstacle){"below-min-arch",
                                  string_format(arena, "the project needs %s or later (min-arch)",
                                                cc_name(arena, rules->min_cc)),

@@ -26,11 +26,15 @@ bool list_covers(const struct gpus *list, struct image image)
     return list_names(list, image, true);
 }
 
-bool rules_permit(const struct rules *rules, struct image image)
+bool rules_floor_admits(const struct rules *rules, struct image image)
 {
     int lowest = image.source_cc != 0 ? image.source_cc : image.arch.cc;
-    return toolkit_builds(&rules->toolkit, image) &&
-           lowest >= toolkit_number(&rules->toolkit, rules->min_cc) &&
+    return lowest >= rules->min_cc || cc_same_part(lowest, rules->min_cc);
+}
+
+bool rules_permit(const struct rules *rules, struct image image)
+{
+    return toolkit_builds(&rules->toolkit, image) && rules_floor_admits(rules, image) &&
            !list_covers(&rules->excluded, image) &&
            (rules->supported.count == 0 || list_names(&rules->supported, image, false));
 }

@@ -24,6 +24,8 @@ struct rules {
 
 bool toolkit_builds(const struct toolkit *toolkit, struct image image);
 
+bool rules_floor_admits(const struct rules *rules, struct image image);
+
 /* Whether the toolkit can build the image and the project allows it. */
 bool rules_permit(const struct rules *rules, struct image image);
 

@@ -171,8 +171,12 @@ static bool looks_like_a_row(struct arena *arena, const char *line)
 static bool read_line(struct arena *arena, const char *line, struct header *header,
                       struct gpus *gpus, struct error *error)
 {
-    if (line[strspn(line, " \t")] == '#' || read_header(arena, line, header))
+    if (line[strspn(line, " \t")] == '#')
         return true;
+    if (read_header(arena, line, header))
+        return !looks_like_a_row(arena, line) ||
+               FAIL(error, "end each profile with a line break before they are joined",
+                    "a row and a header are on one line");
     if (!header->delimiter)
         return !looks_like_a_row(arena, line) ||
                FAIL(error, "put a line such as `name, compute_cap, driver_version` above it",

@@ -114,6 +114,24 @@ void os_hand_over(struct arena *arena, const struct strings *arguments, size_t f
 /* For a child that calls foreign code: a crash leaves no dump or dialog, and a hang ends. */
 void os_become_expendable(int seconds);
 
+/* Threads */
+
+/* Calls `work` for each index below `count`, on every core. `done`, one call at a time, follows
+ * each. */
+struct os_jobs {
+    size_t count;
+    void (*work)(void *state, size_t index, size_t worker);
+    void (*done)(void *state, size_t finished);
+    void *state;
+};
+
+enum {
+    OS_MOST_WORKERS = 32
+};
+
+/* Returns when all are done. No two calls run at once with the same `worker`. */
+void os_run_jobs(const struct os_jobs *jobs);
+
 /* Shared libraries */
 
 typedef void (*os_function)(void);

@@ -306,8 +306,7 @@ bool os_replace_file(struct arena *arena, const char *path, struct span bytes, s
         CreateFileW(temporary, GENERIC_WRITE, 0, NULL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
     if (file == INVALID_HANDLE_VALUE)
         return fail_with(error, GetLastError());
-    DWORD failure =
-        write_all(file, bytes.data, bytes.size) && FlushFileBuffers(file) ? 0 : GetLastError();
+    DWORD failure = write_all(file, bytes.data, bytes.size) ? 0 : GetLastError();
     (void)CloseHandle(file);
     if (!failure)
         failure = move_with_patience(temporary, widen_path(arena, path));
@@ -482,6 +481,51 @@ void os_become_expendable(int seconds)
     (void)seconds;
     (void)SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
     (void)SetUnhandledExceptionFilter(end_quietly);
+}
+
+/* Threads */
+
+struct crew {
+    const struct os_jobs *jobs;
+    SRWLOCK lock;
+    size_t workers;
+    size_t taken;
+    size_t finished;
+};
+
+static DWORD WINAPI work_through(void *state)
+{
+    struct crew *crew = state;
+    AcquireSRWLockExclusive(&crew->lock);
+    size_t worker = crew->workers++;
+    while (crew->taken < crew->jobs->count) {
+        size_t index = crew->taken++;
+        ReleaseSRWLockExclusive(&crew->lock);
+        crew->jobs->work(crew->jobs->state, index, worker);
+        AcquireSRWLockExclusive(&crew->lock);
+        crew->jobs->done(crew->jobs->state, ++crew->finished);
+    }
+    ReleaseSRWLockExclusive(&crew->lock);
+    return 0;
+}
+
+void os_run_jobs(const struct os_jobs *jobs)
+{
+    struct crew crew = {.jobs = jobs, .lock = SRWLOCK_INIT};
+    HANDLE threads[OS_MOST_WORKERS - 1];
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    size_t started = 0;
+    while (started < COUNT_OF(threads) && started + 1 < system.dwNumberOfProcessors &&
+           started + 1 < jobs->count &&
+           (threads[started] = CreateThread(NULL, 4 * MIB, work_through, &crew,
+                                            STACK_SIZE_PARAM_IS_A_RESERVATION, NULL)) != NULL)
+        started++;
+    (void)work_through(&crew);
+    while (started-- > 0) {
+        (void)WaitForSingleObject(threads[started], INFINITE);
+        (void)CloseHandle(threads[started]);
+    }
 }
 
 /* Shared libraries */

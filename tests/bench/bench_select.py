@@ -22,7 +22,9 @@ def configure(cmake: str, folder: Path, choice: str) -> None:
     (folder / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.24)\nproject(app LANGUAGES CXX)\n"
         f"{choice}\nadd_executable(app main.cu)\n")
-    run(cmake, "-S", folder, "-B", folder / "build", "-G", "Ninja", env=ENVIRONMENT)
+    # With the fake driver, CMake 3.25 runs its probe for `native` to the end and then finds no GPU.
+    run(cmake, "-S", folder, "-B", folder / "build", "-G", "Ninja", env=ENVIRONMENT,
+        check="native" not in choice)
 
 
 def first_configure(name: str, cmake: str, folder: Path) -> None:
@@ -38,8 +40,7 @@ def first_configure(name: str, cmake: str, folder: Path) -> None:
     cxx = "set_source_files_properties(main.cu PROPERTIES LANGUAGE CXX)\n"
     bare, alone = medians([lambda: configure(cmake, folder, cxx),
                            lambda: configure(cmake, folder, module + cxx)], 21)
-    report(f"{name}, the module alone", alone - bare, "enabling CUDA with native", native - bare,
-           "at most 0.1")
+    report(f"{name}, what the module adds", alone - bare, "what native adds", native - fixed, "at most 0.1")
 
 
 if __name__ == "__main__":

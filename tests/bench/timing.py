@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 
-def run(*command: object, **options: Any) -> None:
-    subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL,
+def run(*command: object, check: bool = True, **options: Any) -> None:
+    subprocess.run([str(word) for word in command], check=check, stdout=subprocess.DEVNULL,
                    stderr=subprocess.DEVNULL, **options)
 
 
@@ -25,3 +25,10 @@ def medians(actions: Sequence[Callable[[], object]], rounds: int) -> list[float]
 def report(what: str, ours: float, baseline: str, theirs: float, goal: str) -> None:
     print(f"{what}: {ours * 1000:.1f} ms; {baseline}: {theirs * 1000:.1f} ms; "
           f"ratio {ours / theirs:.3f} (goal: {goal})")
+
+
+def peak_mib(*command: object, **options: Any) -> float:
+    """The command's largest resident size, from GNU time."""
+    result = subprocess.run(["/usr/bin/time", "--format=%M", *map(str, command)], check=False,
+                            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
+    return int(result.stderr.split()[-1]) / 1024

@@ -50,6 +50,7 @@ class Profile(Case):
             (CLEAN + "X, Y, 8.6, 535\n", "fleet.csv:4:", "4 values"),
             (CLEAN + "Failed to initialize NVML: Driver/library version mismatch\n", "fleet.csv:4:"),
             ("NVIDIA H100 PCIe, 9.0, 535\n" + CLEAN, "fleet.csv:1:", "before any header"),
+            (CLEAN[:-1] + CLEAN, "fleet.csv:3:", "on one line"),
             ("name,compute_cap\n", "no GPU"),
             ("", "not a profile"),
             (b"\x7fELF\x02\x01\x00\x00", "NUL"),

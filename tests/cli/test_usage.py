@@ -7,7 +7,7 @@ PLAN = ["--toolkit", "13.0", "--print-flags"]
 class Usage(Case):
     def test_each_command_has_help_with_examples(self):
         overview = self.tool("--help").out
-        for command in [[], ["detect"], ["estimate"]]:
+        for command in [[], ["detect"], ["inspect"], ["check"], ["estimate"]]:
             self.assertIn(f"  {''.join(command)}", overview)
             text = self.tool(*command, "--help").out
             self.assertRegex(text, rf"Examples:\n  cuda-archsel {''.join(command)}")
@@ -27,6 +27,8 @@ class Usage(Case):
             (["--policy", "szie"], "'szie'", "did you mean size?"),
             (["--features", "famly"], "'famly'", "did you mean family?"),
             (["--gpus", "RTX 4091"], "'RTX 4091'", "did you mean 'RTX 4090'?"),
+            (["--gpus", "RTX 4090 Ti"], "'RTX 4090 Ti' is not", "did you mean 'RTX"),
+            (["--gpus", "all+PTX"], "add --ptx"),
             (["--gpus", "Ampre"], "'Ampre'", "did you mean 'Ampere'?"),
             (["--gpus", "aws:g4nd"], "'aws:g4nd'", "did you mean 'aws:g4dn'?"),
             (["--gpus", "7.6"], "'7.6'", "did you mean 7.5?"),

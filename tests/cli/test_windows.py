@@ -1,6 +1,7 @@
 """What is particular to the Windows build, under wine."""
 import shutil
 
+import fatbins
 import sparse
 from harness import A100, BUILD, TOOL, Case, machine, main
 
@@ -37,6 +38,17 @@ class Windows(Case):
         result = self.tool("estimate", "--run", "--quiet", "--", f"Z:{TOOL}", "--json", "--gpus=T4",
                            "--toolkit=13.0", "--driver", odd, status=2)
         self.assertIn(f"'{odd}'", result.json["findings"][0]["message"])
+
+    def test_a_folder_is_read_by_several_threads(self):
+        for index in range(20):
+            self.write(f"größe/{index}.fatbin", fatbins.container(fatbins.entry(arch=80 + index)))
+        files = self.tool("inspect", "--json", "größe").json["files"]
+        self.assertEqual({file["path"]: file["images"][0]["arch"] for file in files},
+                         {f"größe/{index}.fatbin": str(80 + index) for index in range(20)})
+
+    def test_a_zip_file_is_not_skipped_in_silence(self):
+        self.write("a.whl", b"PK\3\4" + bytes(100))
+        self.refused(["inspect", "a.whl"], "built without zlib")
 
     def test_an_image_past_two_gigabytes(self):
         sparse.coff(self.folder / "größe.obj", 0x80460000)

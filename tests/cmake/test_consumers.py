@@ -37,9 +37,10 @@ class Consumers(Project):
 
     def test_a_plain_checkout(self):
         self.project(BODY.format(f'list(APPEND CMAKE_MODULE_PATH "{self.checkout()}/cmake")'))
+        debug = machine(GPUS, CMAKE_CONFIGURATION_TYPES="Debug")
         for package, generator in zip(CMAKES, ["Ninja Multi-Config", "Unix Makefiles", "Ninja"]):
             self.use(package)
-            self.assertIn("building the tool", self.configure(generator=generator).out)
+            self.assertIn("building the tool", self.configure(generator=generator, env=debug).out)
             self.assertEqual(self.built_images(), {"sm_80", "sm_86"})
             self.assertNotIn("building the tool", self.configure(generator=generator).out)
 

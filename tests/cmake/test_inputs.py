@@ -58,6 +58,18 @@ class Inputs:
         self.assertEqual(self.selected(env=env), "89-real")
         self.assertEqual(self.selected("-DCUDA_ARCHSEL_GPUS=H100", env=env), "90-real")
 
+    def test_gpus_from_the_environment_outlast_the_shell(self):
+        self.assertEqual(self.selected(env=machine(GPUS, CUDA_ARCHSEL_GPUS="T4")), "75-real")
+        self.assertEqual(self.configure().variables["CUDA_ARCH_BIN"], "75")
+        self.assertEqual(self.configure(env=machine(GPUS, CUDA_ARCHSEL_GPUS="")).variables["CUDA_ARCH_BIN"], "80;86")
+
+    def test_messages_name_variables_and_not_flags(self):
+        for option, phrase in [("CUDA_ARCH_NAME=Common", "CUDA_ARCH_NAME (Auto,"),
+                               ("CUDA_ARCH_PTX=OFF", "CUDA_ARCH_PTX: 'OFF'"),
+                               ("CUDA_ARCHSEL_GPUS=K80", "-DCMAKE_CUDA_COMPILER=/usr/local/cuda-11.8"),
+                               ("CUDA_ARCHSEL_MIN_ARCH=9.0", "-DCUDA_ARCHSEL_MIN_ARCH=8.0")]:
+            self.assertIn(phrase, self.fresh(f"-D{option}", status=1).err)
+
     def test_a_changed_settings_file_or_profile_configures_again(self):
         self.write("source/cuda-archsel.ini", "[select]\nprofile = fleet.csv\n")
         self.write("source/fleet.csv", "compute_cap\n7.0\n")

@@ -47,6 +47,11 @@ class Placements:
             commands = self.call("ninja", "-C", self.build_folder, "-t", "commands", "two").out
             self.assertEqual(commands.count("sm_80"), 1)
 
+    def test_inside_a_function(self):
+        self.project(USUAL.replace(INCLUDE, f"function(set_up)\n{INCLUDE}endfunction()\nset_up()\n"))
+        self.configure()
+        self.assertEqual(self.built_images(), {"sm_80", "sm_86"})
+
     def test_suffixes_and_cubins_from_other_ptx(self):
         self.project(USUAL)
         nvcc = f"-DCMAKE_CUDA_COMPILER={program('nvcc', 'nvcc-12.9')}"

@@ -1,5 +1,7 @@
 """What changes, and what must not, from one configure to the next."""
+import os
 import re
+import shutil
 from pathlib import Path
 
 from harness import H100, machine, main, program
@@ -34,12 +36,33 @@ class Reconfigure:
             self.assertEqual(result.variables["CUDA_ARCH_TOOLKIT_VERSION"], version)
             self.assertIn("Building CUDA object", self.build().out)
 
-    def test_cmake_builds_with_the_nvcc_that_was_selected_for(self):
-        nvcc = Path(program("nvcc", "nvcc-12.0"))
-        self.project(USUAL)
-        result = self.configure(f"-DCUDAToolkit_ROOT={nvcc.parents[1]}")
-        self.assertEqual(result.variables["CUDA_ARCH_TOOLKIT_VERSION"], "12.0")
-        self.assertIn("CUDA compiler identification is NVIDIA 12.0", result.out)
+    def test_the_selection_is_for_the_nvcc_that_cmake_builds_with(self):
+        root = Path(program("nvcc", "nvcc-12.0")).parents[1]
+        late = f'set(CMAKE_CUDA_COMPILER "{root}/bin/nvcc")\nenable_language(CUDA)'
+        off_path = ":".join(folder for folder in os.environ["PATH"].split(":") if not Path(folder, "nvcc").exists())
+        for body, options, variables in [
+            (USUAL, [f"-DCMAKE_PREFIX_PATH={root}"], {}),
+            (USUAL, [], {"PATH": off_path, "CUDA_HOME": root}),
+            (USUAL.replace("enable_language(CUDA)", late), [], {}),
+        ]:
+            shutil.rmtree(self.build_folder, ignore_errors=True)
+            self.project(body)
+            result = self.configure(*options, env=machine(["12.0=RTX 5090"], **variables))
+            self.assertIn("CUDA compiler identification is NVIDIA 12.0", result.out)
+            self.assertEqual(result.variables["CMAKE_CUDA_ARCHITECTURES"], "90-virtual")
+
+    def test_check_language_can_still_fall_back_to_the_cpu(self):
+        self.project(f"project(app LANGUAGES CXX)\n{INCLUDE}include(CheckLanguage)\ncheck_language(CUDA)\n"
+                     "if(CMAKE_CUDA_COMPILER)\n  enable_language(CUDA)\nendif()")
+        for variables in [{"NVCC_PREPEND_FLAGS": "-ccbin /bin/false"}, {"CUDACXX": "/absent/nvcc"}]:
+            shutil.rmtree(self.build_folder, ignore_errors=True)
+            self.assertIn("CUDA compiler - NOTFOUND", self.configure(env=machine([H100], **variables)).out)
+
+    def test_flags_that_a_project_caches_do_not_pile_up(self):
+        self.project(USUAL + 'set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS}" CACHE STRING "" FORCE)')
+        self.configure()
+        self.configure(env=machine([H100]))
+        self.assertEqual(self.built_images(), {"sm_90"})
 
     def test_cmakes_default_is_never_taken_for_the_users_list(self):
         self.project(f"project(app LANGUAGES CUDA)\n{APP}")

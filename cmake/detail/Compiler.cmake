@@ -1,0 +1,61 @@
+# Which CUDA compiler CMake uses, or will.
+include_guard(GLOBAL)
+
+# Sets RESULT to the compiler that CMake has or has been told to use, or to "".
+function(_cuda_archsel_named_compiler result)
+  set(compiler "$ENV{CUDACXX}")
+  string(REPLACE "." "_" toolset "${CMAKE_VS_PLATFORM_TOOLSET_CUDA}")
+  if(CMAKE_CUDA_COMPILER MATCHES "ccache(\\.exe)?(;|$)")
+    string(REPLACE ";" " " compiler "${CMAKE_CUDA_COMPILER} ${CMAKE_CUDA_COMPILER_ARG1}")
+  elseif(CMAKE_CUDA_COMPILER)
+    list(GET CMAKE_CUDA_COMPILER 0 compiler)
+  elseif(CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR)
+    set(compiler "${CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR}")
+    if(EXISTS "${compiler}/nvcc/bin")
+      string(APPEND compiler "/nvcc")
+    endif()
+  elseif(toolset)
+    set(compiler "$ENV{CUDA_PATH_V${toolset}}")
+  endif()
+  set(${result} "${compiler}" PARENT_SCOPE)
+endfunction()
+
+# Sets RESULT to the nvcc that enable_language(CUDA) would find, else the one in CUDAToolkit_ROOT,
+# else "".
+function(_cuda_archsel_likely_compiler result)
+  set(beside "")
+  foreach(compiler "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
+    get_filename_component(folder "${compiler}" DIRECTORY)
+    list(APPEND beside ${folder})
+  endforeach()
+  set(roots ${CUDAToolkit_ROOT})
+  list(TRANSFORM roots APPEND /bin)
+  find_program(_CUDA_ARCHSEL_NVCC nvcc PATHS ${beside} NO_DEFAULT_PATH)
+  find_program(_CUDA_ARCHSEL_NVCC nvcc PATHS ${roots})
+  if(_CUDA_ARCHSEL_NVCC)
+    set(${result} "${_CUDA_ARCHSEL_NVCC}" PARENT_SCOPE)
+  else()
+    set(${result} "" PARENT_SCOPE)
+  endif()
+  unset(_CUDA_ARCHSEL_NVCC CACHE)
+endfunction()
+
+# Has enable_language(CUDA) take NVCC, which it might not find by itself. The environment is used,
+# and not CMAKE_CUDA_COMPILER, so that check_language(CUDA) still makes its test.
+function(_cuda_archsel_offer_compiler nvcc)
+  _cuda_archsel_named_compiler(named)
+  if(nvcc AND named STREQUAL "" AND NOT CMAKE_GENERATOR MATCHES "Visual Studio")
+    set(ENV{CUDACXX} "${nvcc}")
+  endif()
+endfunction()
+
+# Sets RESULT to whether CMake has settled on another compiler than NVCC.
+function(_cuda_archsel_compiler_differs nvcc result)
+  set(${result} FALSE PARENT_SCOPE)
+  if(nvcc AND EXISTS "${CMAKE_CUDA_COMPILER}" AND NOT CMAKE_CUDA_COMPILER MATCHES "ccache[^/]*$")
+    get_filename_component(ours "${nvcc}" REALPATH)
+    get_filename_component(theirs "${CMAKE_CUDA_COMPILER}" REALPATH)
+    string(COMPARE NOTEQUAL "${ours}" "${theirs}" differs)
+    set(${result} ${differs} PARENT_SCOPE)
+  endif()
+endfunction()

@@ -1,0 +1,30 @@
+/* Bytes added up by name, for "what is largest?". */
+#ifndef BASE_TALLY_H
+#define BASE_TALLY_H
+
+#include "base/map.h"
+
+struct tally_row {
+    const char *name;
+    uint64_t bytes;
+    uint64_t count; /* how often bytes were added */
+};
+
+/* Zero-initialise one to start. */
+struct tally {
+    struct map names;
+    struct tally_row *items;
+    size_t count;
+    size_t capacity;
+};
+
+void tally_add(struct arena *arena, struct tally *tally, const char *name, uint64_t bytes,
+               uint64_t count);
+
+/* 0 for a name that is not there. */
+uint64_t tally_bytes(const struct tally *tally, const char *name);
+
+/* A copy of the rows, the largest first. */
+struct tally_row *tally_ranked(struct arena *arena, const struct tally *tally);
+
+#endif

@@ -1,0 +1,18 @@
+/* The two codecs of fat binaries, through libzstd and liblz4. */
+#ifndef BINARY_CODEC_H
+#define BINARY_CODEC_H
+
+#include "binary/fatbin.h"
+
+/* False in a build without those libraries, where the rest fails and names their packages. */
+bool codec_available(void);
+
+/* Fills all of `plain`. False if `packed` does not decompress to exactly that much. */
+bool codec_decompress(enum codec codec, struct span packed, uint8_t *plain, size_t plain_size,
+                      struct error *error);
+
+/* The size that `plain` would have, compressed about as hard as nvcc does with this codec. */
+bool codec_compressed_size(struct arena *arena, enum codec codec, struct span plain, uint64_t *size,
+                           struct error *error);
+
+#endif

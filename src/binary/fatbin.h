@@ -1,0 +1,61 @@
+/*
+ * Fat binaries: containers of device images. NVIDIA does not document the layout; this follows the
+ * output of CUDA 9.2 to 13 and of clang. All fields are little-endian.
+ *
+ *   container   0: magic BA55ED50   4: version, 1   6: header size, 16   8: bytes of entries
+ *   entry       0: kind   2: version, 0x101   4: header size   8: stored size, padded
+ *              16: compressed size   24, 26: minor, major version   28: architecture
+ *              40: flags   56: uncompressed size
+ */
+#ifndef BINARY_FATBIN_H
+#define BINARY_FATBIN_H
+
+#include "base/source.h"
+#include "cuda/arch.h"
+
+#define FATBIN_MAGIC "\x50\xED\x55\xBA"
+
+enum stored_kind {
+    STORED_SASS,
+    STORED_PTX,
+    STORED_LTO,
+    STORED_UNKNOWN, /* a kind or version of entry or container that is new to us */
+};
+
+enum codec {
+    CODEC_NONE,
+    CODEC_LZ4,
+    CODEC_ZSTD,
+};
+
+struct fatbin_entry {
+    enum stored_kind kind;
+    struct arch arch;
+    enum codec codec;
+    int ptx_isa;           /* 10 * major + minor; 0 unless it is PTX */
+    uint64_t bytes;        /* its header and stored payload */
+    uint64_t plain_bytes;  /* the payload, once decompressed */
+    struct source payload; /* without the padding of a compressed one */
+};
+
+struct fatbin_container {
+    struct fatbin_entry *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* `container` lasts only for the call. */
+typedef bool (*fatbin_visitor)(void *state, const struct fatbin_container *container,
+                               struct error *error);
+
+/*
+ * Visits each container in `bytes`. If `dedicated`, the bytes are a fat-binary section or file, and
+ * what is not a container or padding is damage. Otherwise they are any data, and are searched.
+ */
+bool fatbin_walk(struct source bytes, bool dedicated, fatbin_visitor visit, void *state,
+                 struct error *error);
+
+const char *stored_kind_name(enum stored_kind kind);
+const char *codec_name(enum codec codec);
+
+#endif

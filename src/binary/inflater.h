@@ -1,0 +1,18 @@
+/*
+ * Deflated bytes as a source that can be read in any order. Readers jump back from a table at a
+ * file's end, and a deflate stream only runs forward. So it keeps the last few MiB for short jumps,
+ * and a fixed number of the decoder's states for long ones.
+ */
+#ifndef BINARY_INFLATER_H
+#define BINARY_INFLATER_H
+
+#include "base/source.h"
+
+struct source inflater_open(struct arena *arena, struct source deflated, uint64_t size);
+
+/* The CRC-32 of the whole, which decodes whatever has not been read yet. */
+bool inflater_checksum(struct source inflated, uint32_t *checksum, struct error *error);
+
+void inflater_close(struct source inflated);
+
+#endif

@@ -1,0 +1,120 @@
+#include "binary/inventory.h"
+
+#include <string.h>
+
+/* Finds or makes the group, and adds `count` containers with these images to it. */
+static void add_group(struct arena *arena, struct inventory *inventory, enum role role,
+                      uint64_t count, const struct stored_list *images, struct arena *scratch)
+{
+    struct text signature = text_new(scratch);
+    text_add_format(&signature, "%d %s", (int)role, images->items[0].section);
+    for (size_t i = 0; i < images->count; i++) {
+        const struct stored_images *image = &images->items[i];
+        /* Seven bits a byte, with the top one set, so that none is a NUL. */
+        int fields[] = {(int)image->kind * 16 + (int)image->arch.features * 4 + (int)image->codec,
+                        image->arch.cc,
+                        image->arch.cc >> 7,
+                        image->ptx_isa,
+                        image->ptx_isa >> 7,
+                        image->ptx_isa >> 14};
+        for (size_t j = 0; j < COUNT_OF(fields); j++)
+            text_add_char(&signature, (char)(0x80 | (fields[j] & 0x7F)));
+    }
+    size_t index = map_add(arena, &inventory->signatures, signature.data);
+    if (index == inventory->count) {
+        struct container_group *group = LIST_PUSH(arena, inventory);
+        *group = (struct container_group){.role = role};
+        const char *section =
+            string_copy(arena, images->items[0].section, strlen(images->items[0].section));
+        for (size_t i = 0; i < images->count; i++) {
+            const struct stored_images *image = &images->items[i];
+            *LIST_PUSH(arena, &group->images) = (struct stored_images){
+                section, image->kind, image->arch, image->codec, image->ptx_isa, 0, 0, 0};
+        }
+    }
+    struct container_group *group = &inventory->items[index];
+    group->count += count;
+    for (size_t i = 0; i < images->count; i++) {
+        group->images.items[i].count += images->items[i].count;
+        group->images.items[i].bytes += images->items[i].bytes;
+        group->images.items[i].plain_bytes += images->items[i].plain_bytes;
+    }
+}
+
+void inventory_add(struct arena *arena, struct inventory *inventory, const char *section,
+                   enum role role, const struct fatbin_container *container)
+{
+    struct arena scratch = {0};
+    struct stored_list images = {0};
+    for (const struct fatbin_entry *entry = container->items;
+         entry < container->items + container->count; entry++)
+        *LIST_PUSH(&scratch, &images) =
+            (struct stored_images){section,        entry->kind, entry->arch,  entry->codec,
+                                   entry->ptx_isa, 1,           entry->bytes, entry->plain_bytes};
+    if (images.count > 0)
+        add_group(arena, inventory, role, 1, &images, &scratch);
+    arena_release(&scratch);
+}
+
+void inventory_merge(struct arena *arena, struct inventory *inventory,
+                     const struct inventory *other)
+{
+    struct arena scratch = {0};
+    for (size_t i = 0; i < other->count; i++)
+        add_group(arena, inventory, other->items[i].role, other->items[i].count,
+                  &other->items[i].images, &scratch);
+    arena_release(&scratch);
+}
+
+uint64_t inventory_bytes(const struct inventory *inventory)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < inventory->count; i++)
+        for (size_t j = 0; j < inventory->items[i].images.count; j++)
+            bytes += inventory->items[i].images.items[j].bytes;
+    return bytes;
+}
+
+static int compare_rows(const struct stored_images *left, const struct stored_images *right)
+{
+    int by_section = strcmp(left->section, right->section);
+    if (by_section != 0)
+        return by_section;
+    return left->kind != right->kind ? (int)left->kind - (int)right->kind
+                                     : arch_compare(left->arch, right->arch);
+}
+
+void stored_list_add(struct arena *arena, struct stored_list *totals, struct stored_images images)
+{
+    for (struct stored_images *row = totals->items; row < totals->items + totals->count; row++) {
+        if (compare_rows(row, &images) == 0) {
+            row->count += images.count;
+            row->bytes += images.bytes;
+            row->plain_bytes += images.plain_bytes;
+            row->codec = images.codec > row->codec ? images.codec : row->codec;
+            row->ptx_isa = images.ptx_isa > row->ptx_isa ? images.ptx_isa : row->ptx_isa;
+            return;
+        }
+    }
+    struct stored_images *slot = LIST_PUSH(arena, totals);
+    for (; slot > totals->items && compare_rows(&slot[-1], &images) > 0; slot--)
+        slot[0] = slot[-1];
+    *slot = images;
+}
+
+struct stored_list inventory_totals(struct arena *arena, const struct inventory *inventory)
+{
+    struct stored_list totals = {0};
+    for (size_t i = 0; i < inventory->count; i++)
+        for (size_t j = 0; j < inventory->items[i].images.count; j++)
+            stored_list_add(arena, &totals, inventory->items[i].images.items[j]);
+    return totals;
+}
+
+const char *stored_name(struct arena *arena, const struct stored_images *images)
+{
+    static const char *const prefixes[] = {"sm_", "compute_", "lto_", "unknown, for "};
+    return images->arch.cc == 0 ? "unknown"
+                                : string_format(arena, "%s%s", prefixes[images->kind],
+                                                arch_name(arena, images->arch));
+}

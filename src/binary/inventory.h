@@ -1,0 +1,73 @@
+/* The device code of one file, added up. Its size follows the kinds of image, not their number. */
+#ifndef BINARY_INVENTORY_H
+#define BINARY_INVENTORY_H
+
+#include "base/tally.h"
+#include "binary/fatbin.h"
+#include "binary/imports.h"
+
+/* Images that are alike in all that decides where they run. */
+struct stored_images {
+    const char *section;
+    enum stored_kind kind;
+    struct arch arch;
+    enum codec codec;
+    int ptx_isa;
+    uint64_t count;
+    uint64_t bytes;
+    uint64_t plain_bytes;
+};
+
+struct stored_list {
+    struct stored_images *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* What a container is to the driver. */
+enum role {
+    ROLE_LOADED,
+    ROLE_UNLINKED, /* relocatable code, which a device link will turn into what is loaded */
+    ROLE_LEFTOVER, /* the same in a linked image, where no GPU loads it */
+    ROLE_EMPTY,    /* it has no function; told apart only on request */
+};
+
+/* Containers that hold the same kinds of image. */
+struct container_group {
+    enum role role;
+    uint64_t count;
+    struct stored_list images;
+};
+
+/* Zero-initialise one to start. */
+struct inventory {
+    const char *path; /* for a zip member, "archive.whl!folder/name" */
+    uint64_t file_bytes;
+    struct container_group *items;
+    size_t count;
+    size_t capacity;
+    struct map signatures; /* numbers the groups */
+    struct tally members;  /* device bytes of an archive's members */
+    struct tally kernels;
+    struct imports imports;
+};
+
+void inventory_add(struct arena *arena, struct inventory *inventory, const char *section,
+                   enum role role, const struct fatbin_container *container);
+
+/* Adds all the containers of another inventory. */
+void inventory_merge(struct arena *arena, struct inventory *inventory,
+                     const struct inventory *other);
+
+uint64_t inventory_bytes(const struct inventory *inventory);
+
+/* Adds the images to `totals`, where those of one section, kind and architecture are one row. */
+void stored_list_add(struct arena *arena, struct stored_list *totals, struct stored_images images);
+
+/* The rows of all containers, in order. The codec of a row is the strongest among its images. */
+struct stored_list inventory_totals(struct arena *arena, const struct inventory *inventory);
+
+/* "sm_80", "compute_90", "lto_80" or "unknown". */
+const char *stored_name(struct arena *arena, const struct stored_images *images);
+
+#endif

@@ -1,0 +1,197 @@
+#include "binary/payload.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/size.h"
+#include "binary/codec.h"
+
+#define LARGEST_IMAGE (768 * MIB)
+/* An image without functions is a few kilobytes, or some tens with debug data. */
+#define LARGEST_EMPTY_IMAGE (128 * KIB)
+
+enum {
+    FIRST_NEW_CUBIN_ABI = 8,
+    OLD_FLAG_SPECIFIC = 0x800,
+};
+
+/* A newer cubin shows its suffix only in the ptxas options that it records. */
+static bool read_recorded_suffix(struct arena *arena, const struct elf *cubin, struct arch *arch,
+                                 struct error *error)
+{
+    for (const struct section *section = cubin->sections.items;
+         section < cubin->sections.items + cubin->sections.count; section++) {
+        struct span note;
+        if (!string_equal(section->name, ".note.nv.tkinfo"))
+            continue;
+        if (!source_load(arena, cubin->source, section->offset, section->stored, section->name,
+                         &note, error))
+            return false;
+        for (size_t at = 0; at < note.size; at++) {
+            const char *cursor = string_after((const char *)note.data + at, "-arch sm_");
+            struct arch recorded;
+            if (cursor && arch_take(&cursor, &recorded) && recorded.cc == arch->cc)
+                *arch = recorded;
+        }
+    }
+    return true;
+}
+
+bool payload_describe_cubin(struct arena *arena, const struct elf *cubin,
+                            struct fatbin_entry *entry, struct error *error)
+{
+    *entry = (struct fatbin_entry){.kind = STORED_SASS,
+                                   .bytes = cubin->source.size,
+                                   .plain_bytes = cubin->source.size,
+                                   .payload = cubin->source};
+    if (cubin->abi_version < FIRST_NEW_CUBIN_ABI) {
+        entry->arch =
+            (struct arch){(int)(cubin->flags & 0xFF),
+                          cubin->flags & OLD_FLAG_SPECIFIC ? FEATURES_SPECIFIC : FEATURES_PLAIN};
+        return true;
+    }
+    if (cubin->abi_version > FIRST_NEW_CUBIN_ABI) {
+        entry->kind = STORED_UNKNOWN;
+        return true;
+    }
+    entry->arch.cc = (int)(cubin->flags >> 8 & 0xFF);
+    return read_recorded_suffix(arena, cubin, &entry->arch, error);
+}
+
+static bool fail_in_image(const struct fatbin_entry *entry, struct error *error)
+{
+    return FAIL_AT(
+        error, string_format(error->arena, "the image at offset %" PRIu64, entry->payload.start));
+}
+
+bool payload_load(struct arena *arena, const struct fatbin_entry *entry, struct span *plain,
+                  struct error *error)
+{
+    struct span stored;
+    if (!source_load(arena, entry->payload, 0, entry->payload.size, "an image", &stored, error))
+        return false;
+    *plain = stored;
+    if (entry->codec == CODEC_NONE)
+        return true;
+    if (entry->plain_bytes > LARGEST_IMAGE)
+        return FAIL(error, "build or download the file again",
+                    "damaged: the image at offset %" PRIu64 " claims to hold %s",
+                    entry->payload.start, size_describe(error->arena, entry->plain_bytes));
+    uint8_t *bytes = arena_allocate(arena, (size_t)entry->plain_bytes + 1, 1);
+    *plain = (struct span){bytes, (size_t)entry->plain_bytes};
+    return codec_decompress(entry->codec, stored, bytes, plain->size, error) ||
+           fail_in_image(entry, error);
+}
+
+/* Adds the uncompressed size of each function of a cubin, with the sections that serve it alone. */
+static bool measure_cubin(struct arena *arena, struct span plain, struct tally *functions,
+                          struct error *error)
+{
+    struct elf cubin;
+    if (!elf_read(arena, source_from_span(&plain), &cubin, error))
+        return false;
+    for (size_t i = 0; i < cubin.sections.count; i++) {
+        const char *function = string_after(cubin.sections.items[i].name, ".text.");
+        if (function)
+            tally_add(arena, functions, function, 0, 1);
+    }
+    for (size_t i = 0; i < cubin.sections.count; i++) {
+        const struct section *section = &cubin.sections.items[i];
+        const char *dot = strchr(section->name, '.');
+        while (dot && map_find(&functions->names, dot + 1) == MAP_ABSENT)
+            dot = strchr(dot + 1, '.');
+        if (dot && !strstr(section->name, ".shared.") && !strstr(section->name, ".local."))
+            tally_add(arena, functions, dot + 1, section->stored, 0);
+    }
+    return true;
+}
+
+/* The name after ".entry", or after ".func" and its result, where the line has one. */
+static const char *ptx_function_name(struct arena *arena, const char *line, size_t length)
+{
+    const char *end = line + length;
+    const char *cursor = line;
+    while (cursor < end && *cursor == '.' && !string_starts_with(cursor, ".entry") &&
+           !string_starts_with(cursor, ".func")) {
+        if (string_starts_with(cursor, ".extern"))
+            return NULL;
+        cursor += strcspn(cursor, " \t\n");
+        cursor += strspn(cursor, " \t");
+    }
+    if (cursor >= end || *cursor != '.')
+        return NULL;
+    cursor += strcspn(cursor, " \t\n(");
+    cursor += strspn(cursor, " \t");
+    if (*cursor == '(')
+        cursor += strcspn(cursor, ")\n");
+    cursor += strspn(cursor, ") \t");
+    return string_copy(arena, cursor, strcspn(cursor, " \t\r\n("));
+}
+
+/* A function runs from its first line to the next one's. */
+static void measure_ptx(struct arena *arena, const char *text, struct tally *functions)
+{
+    const char *function = NULL;
+    for (const char *line = text, *start = text;; line++) {
+        size_t length = strcspn(line, "\n");
+        const char *next = ptx_function_name(arena, line, length);
+        bool last = !line[length];
+        if (function && (next || last || string_starts_with(line, "\t.section"))) {
+            tally_add(arena, functions, function, (uint64_t)(line - start), 1);
+            function = NULL;
+        }
+        if (next) {
+            function = next;
+            start = line;
+        }
+        line += length;
+        if (last)
+            return;
+    }
+}
+
+static bool measure(struct arena *arena, const struct fatbin_entry *entry, struct tally *functions,
+                    struct error *error)
+{
+    struct span plain;
+    if (!payload_load(arena, entry, &plain, error))
+        return false;
+    if (entry->kind == STORED_SASS)
+        return measure_cubin(arena, plain, functions, error) || fail_in_image(entry, error);
+    measure_ptx(arena, (const char *)plain.data, functions);
+    return true;
+}
+
+bool payload_has_code(const struct fatbin_container *container, bool *has_code, struct error *error)
+{
+    /* Code may be there for only some architectures, so each image is looked at. */
+    *has_code = false;
+    for (size_t i = 0; i < container->count; i++) {
+        const struct fatbin_entry *entry = &container->items[i];
+        *has_code |= entry->kind > STORED_PTX || entry->plain_bytes > LARGEST_EMPTY_IMAGE ||
+                     (entry->codec != CODEC_NONE && !codec_available());
+    }
+    bool read = true;
+    for (size_t i = 0; read && !*has_code && i < container->count; i++) {
+        struct arena scratch = {0};
+        struct tally functions = {0};
+        read = measure(&scratch, &container->items[i], &functions, error);
+        *has_code = functions.count > 0;
+        arena_release(&scratch);
+    }
+    return read;
+}
+
+bool payload_tally_kernels(struct arena *arena, const struct fatbin_entry *entry,
+                           struct tally *kernels, struct error *error)
+{
+    struct arena scratch = {0};
+    struct tally functions = {0};
+    bool read = entry->kind > STORED_PTX || measure(&scratch, entry, &functions, error);
+    double total = (double)entry->plain_bytes;
+    for (size_t i = 0; read && total > 0 && i < functions.count; i++)
+        tally_add(arena, kernels, functions.items[i].name,
+                  (uint64_t)((double)entry->bytes * ((double)functions.items[i].bytes / total)), 1);
+    arena_release(&scratch);
+    return read;
+}

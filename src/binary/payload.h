@@ -1,0 +1,29 @@
+/* What is inside a device image: a cubin, which is an ELF file, or the text of PTX. */
+#ifndef BINARY_PAYLOAD_H
+#define BINARY_PAYLOAD_H
+
+#include "base/tally.h"
+#include "binary/elf.h"
+#include "binary/fatbin.h"
+
+/* A cubin that stands alone, as if it were an entry. */
+bool payload_describe_cubin(struct arena *arena, const struct elf *cubin,
+                            struct fatbin_entry *entry, struct error *error);
+
+/* The image, decompressed, with a NUL after it. */
+bool payload_load(struct arena *arena, const struct fatbin_entry *entry, struct span *plain,
+                  struct error *error);
+
+/*
+ * Whether a container has any function in it. nvcc's link step adds one that has none, and so does
+ * a .cu file with only host code. Where that cannot be told, `*has_code` is true.
+ */
+bool payload_has_code(const struct fatbin_container *container, bool *has_code,
+                      struct error *error);
+
+/* Gives each function the share of the entry's stored bytes that it has of the uncompressed image.
+ */
+bool payload_tally_kernels(struct arena *arena, const struct fatbin_entry *entry,
+                           struct tally *kernels, struct error *error);
+
+#endif

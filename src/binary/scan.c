@@ -1,0 +1,260 @@
+#include "binary/scan.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "binary/archive.h"
+#include "binary/kind.h"
+#include "binary/payload.h"
+#include "binary/zip.h"
+#include "os/os.h"
+
+enum {
+    DEEPEST_NESTING = 8,
+    ELF_PROGRAM_BITS = 1,
+};
+
+struct scan {
+    struct arena *arena;
+    const struct scan_options *options;
+    struct scanned_list *results;
+    size_t index;        /* of the result that is being filled; the list moves as it grows */
+    const char *section; /* the one that is being walked */
+    enum role role;
+    uint64_t bytes_found;
+    int depth;
+};
+
+static bool scan_bytes(struct scan *scan, struct source source, const char *folder,
+                       struct error *error);
+
+static struct scanned *current(const struct scan *scan)
+{
+    return &scan->results->items[scan->index];
+}
+
+static bool visit_container(void *state, const struct fatbin_container *container,
+                            struct error *error)
+{
+    struct scan *scan = state;
+    struct inventory *inventory = &current(scan)->inventory;
+    bool has_code = true;
+    if (scan->options->empty_containers && scan->role != ROLE_LEFTOVER &&
+        !payload_has_code(container, &has_code, error))
+        return false;
+    inventory_add(scan->arena, inventory, scan->section, has_code ? scan->role : ROLE_EMPTY,
+                  container);
+    for (size_t i = 0; i < container->count; i++) {
+        scan->bytes_found += container->items[i].bytes;
+        if (scan->options->kernels &&
+            !payload_tally_kernels(scan->arena, &container->items[i], &inventory->kernels, error))
+            return false;
+    }
+    return true;
+}
+
+static bool scan_region(struct scan *scan, struct source bytes, const char *section, bool dedicated,
+                        enum role role, struct error *error)
+{
+    scan->section = section;
+    scan->role = role;
+    return fatbin_walk(bytes, dedicated, visit_container, scan, error);
+}
+
+/* Containers that a library loads by hand are data. Code and the linker's tables are not read. */
+static bool may_hold_containers(const struct section *section, bool is_elf)
+{
+    if (!section->loaded || section->code || (is_elf && section->type != ELF_PROGRAM_BITS))
+        return false;
+    return !string_is_one_of(
+        section->name,
+        ".eh_frame .eh_frame_hdr .gcc_except_table .got .got.plt .pdata .xdata .reloc");
+}
+
+static bool scan_sections(struct scan *scan, struct source file, struct sections sections,
+                          bool is_elf, bool linked, struct error *error)
+{
+    for (const struct section *section = sections.items; section < sections.items + sections.count;
+         section++) {
+        bool dedicated = section_is_fatbin(section);
+        if (section->stored == 0 || !(dedicated || may_hold_containers(section, is_elf)))
+            continue;
+        enum role role = ROLE_LOADED;
+        if (string_starts_with(section->name, "__nv_rel"))
+            role = linked ? ROLE_LEFTOVER : ROLE_UNLINKED;
+        struct source bytes;
+        if (!source_slice(file, section->offset, section->stored, section->name, &bytes, error) ||
+            !scan_region(scan, bytes, section->name, dedicated, role, error))
+            return false;
+    }
+    return true;
+}
+
+static bool scan_elf(struct scan *scan, struct arena *scratch, struct source source,
+                     struct error *error)
+{
+    struct elf elf;
+    if (!elf_read(scratch, source, &elf, error))
+        return false;
+    if (elf.machine == ELF_CUDA) {
+        struct fatbin_entry entry;
+        scan->section = "";
+        scan->role = elf.type == ELF_RELOCATABLE ? ROLE_UNLINKED : ROLE_LOADED;
+        return payload_describe_cubin(scratch, &elf, &entry, error) &&
+               visit_container(scan, &(struct fatbin_container){&entry, 1, 1}, error);
+    }
+    if (scan->options->imports &&
+        !imports_of_elf(scan->arena, &elf, &current(scan)->inventory.imports, error))
+        return false;
+    /* A file that has been stripped of its section table is searched whole. */
+    if (elf.sections.count == 0)
+        return scan_region(scan, source, "", false, ROLE_LOADED, error);
+    return scan_sections(scan, source, elf.sections, true, elf.type != ELF_RELOCATABLE, error);
+}
+
+static bool scan_coff(struct scan *scan, struct arena *scratch, struct source source, bool linked,
+                      struct error *error)
+{
+    struct coff coff;
+    if (!coff_read(scratch, source, &coff, error))
+        return false;
+    if (linked && scan->options->imports &&
+        !imports_of_pe(scan->arena, &coff, &current(scan)->inventory.imports, error))
+        return false;
+    return scan_sections(scan, source, coff.sections, false, linked, error);
+}
+
+static bool scan_thin_member(struct scan *scan, struct arena *scratch, const char *folder,
+                             const char *name, struct error *error)
+{
+    if (!folder)
+        return FAIL(error, "unpack it, and name the folder",
+                    "a thin archive's members cannot be found from inside another file");
+    const char *path = path_join(scratch, folder, name);
+    struct source source;
+    if (!os_source_open(scratch, path, &source, error)) {
+        error->fix = "a thin archive only names its members: keep them where they were built";
+        return false;
+    }
+    current(scan)->inventory.file_bytes += source.size;
+    bool read = scan_bytes(scan, source, path_folder(scratch, path), error);
+    os_source_close(source);
+    return read;
+}
+
+static bool scan_archive(struct scan *scan, struct arena *scratch, struct source source,
+                         const char *folder, struct error *error)
+{
+    struct archive archive;
+    if (!archive_open(scratch, source, &archive, error))
+        return false;
+    bool read = true;
+    for (struct member member = {.next = archive.first_member};
+         read && member.next < source.size;) {
+        struct arena names = {0};
+        uint64_t before = scan->bytes_found;
+        read = archive_member(&names, &archive, member.next, &member, error);
+        if (read && !(archive.thin ? scan_thin_member(scan, &names, folder, member.name, error)
+                                   : scan_bytes(scan, member.content, NULL, error)))
+            read = FAIL_AT(error, member.name);
+        if (scan->bytes_found > before)
+            tally_add(scan->arena, &current(scan)->inventory.members, member.name,
+                      scan->bytes_found - before, 1);
+        arena_release(&names);
+    }
+    return read;
+}
+
+static struct scan start(struct arena *arena, const char *path, const struct scan_options *options,
+                         struct scanned_list *results)
+{
+    *LIST_PUSH(arena, results) = (struct scanned){.inventory.path = path, .error.arena = arena};
+    return (struct scan){
+        .arena = arena, .options = options, .results = results, .index = results->count - 1};
+}
+
+static bool visit_zip_member(void *state, struct source content, bool *verify, struct error *error)
+{
+    struct scan *scan = state;
+    bool read = scan_bytes(scan, content, NULL, error);
+    *verify = current(scan)->is_binary;
+    return read;
+}
+
+static bool scan_zip(struct scan *scan, struct arena *scratch, struct source source,
+                     struct error *error)
+{
+    struct zip_members members = {0};
+    if (!zip_list(scratch, source, &members, error))
+        return false;
+    for (size_t i = 0; i < members.count; i++) {
+        const char *path = string_format(scan->arena, "%s!%s", current(scan)->inventory.path,
+                                         members.items[i].name);
+        struct scan inner = start(scan->arena, path, scan->options, scan->results);
+        struct error failure = {.arena = scan->arena};
+        inner.depth = scan->depth;
+        current(&inner)->in_zip = true;
+        current(&inner)->inventory.file_bytes = members.items[i].size;
+        if (!zip_read(source, &members.items[i], visit_zip_member, &inner, &failure))
+            current(&inner)->error = failure;
+        else if (!current(&inner)->is_binary)
+            scan->results->count--;
+    }
+    return true;
+}
+
+/* `folder` is where the bytes lie as a file of their own, or NULL. */
+static bool scan_bytes(struct scan *scan, struct source source, const char *folder,
+                       struct error *error)
+{
+    enum binary_kind kind = BINARY_OTHER;
+    if (!binary_identify(source, &kind, error))
+        return false;
+    if (scan->depth == DEEPEST_NESTING)
+        return FAIL(error, "unpack it, and name the folder", "archives nest more than %d deep",
+                    DEEPEST_NESTING);
+    current(scan)->is_binary |= kind != BINARY_OTHER;
+    struct arena scratch = {0};
+    bool read = true;
+    scan->depth++;
+    if (kind == BINARY_ELF)
+        read = scan_elf(scan, &scratch, source, error);
+    else if (kind == BINARY_COFF || kind == BINARY_PE)
+        read = scan_coff(scan, &scratch, source, kind == BINARY_PE, error);
+    else if (kind == BINARY_ARCHIVE)
+        read = scan_archive(scan, &scratch, source, folder, error);
+    else if (kind == BINARY_ZIP)
+        read = scan_zip(scan, &scratch, source, error);
+    else if (kind == BINARY_FATBIN)
+        read = scan_region(scan, source, "", true, ROLE_LOADED, error);
+    else if (kind == BINARY_LTO)
+        read = scan_region(scan, source, "", false, ROLE_LOADED, error);
+    scan->depth--;
+    arena_release(&scratch);
+    return read;
+}
+
+void scan_source(struct arena *arena, const char *path, struct source source,
+                 const struct scan_options *options, struct scanned_list *results)
+{
+    struct scan scan = start(arena, path, options, results);
+    struct error failure = {.arena = arena};
+    current(&scan)->inventory.file_bytes = source.size;
+    if (!scan_bytes(&scan, source, path_folder(arena, path), &failure))
+        current(&scan)->error = failure;
+}
+
+void scan_file(struct arena *arena, const char *path, const struct scan_options *options,
+               struct scanned_list *results)
+{
+    struct source source;
+    struct error failure = {.arena = arena};
+    if (os_source_open(arena, path, &source, &failure)) {
+        scan_source(arena, path, source, options, results);
+        os_source_close(source);
+        return;
+    }
+    failure.fix = "check the path, and that it names a file or folder you may read";
+    struct scan scan = start(arena, path, options, results);
+    current(&scan)->error = failure;
+}

@@ -1,0 +1,37 @@
+/* Finds the device code in a file of any kind. */
+#ifndef BINARY_SCAN_H
+#define BINARY_SCAN_H
+
+#include "binary/inventory.h"
+
+/* Each of these costs time, since it decompresses or reads more. */
+struct scan_options {
+    bool empty_containers; /* tell ROLE_EMPTY apart */
+    bool kernels;
+    bool imports;
+};
+
+/* A file, or a member of a zip file. */
+struct scanned {
+    struct inventory inventory;
+    bool is_binary; /* of a kind that can hold device code */
+    bool in_zip;
+    struct error error; /* with a message if it could not be read whole */
+};
+
+struct scanned_list {
+    struct scanned *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds the file to `results`, and after a zip file each of its members that is a binary or fails.
+ */
+void scan_file(struct arena *arena, const char *path, const struct scan_options *options,
+               struct scanned_list *results);
+
+/* The same for bytes that are open already. Members of a thin archive are sought beside `path`. */
+void scan_source(struct arena *arena, const char *path, struct source source,
+                 const struct scan_options *options, struct scanned_list *results);
+
+#endif

@@ -1,0 +1,165 @@
+/*
+ * The directory is read here and not by a library. Debian's minizip misreads ZIP64 sizes, and
+ * libzip would load a TLS library at every start of the tool, which is at every link.
+ */
+#include "binary/zip.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+#include "binary/inflater.h"
+
+enum {
+    METHOD_STORED = 0,
+    END_SIZE = 22,
+    LOCATOR_SIZE = 20,
+    END64_SIZE = 56,
+    ENTRY_SIZE = 46,
+    LOCAL_SIZE = 30,
+    LONGEST_COMMENT = 65535,
+    EXTRA_ZIP64 = 1,
+};
+
+static const char DAMAGE_FIX[] = "build or download the file again";
+
+bool zip_available(void)
+{
+    return true;
+}
+
+static bool read_record(struct source file, uint64_t offset, const char *signature,
+                        struct span record, uint8_t *buffer, struct error *error)
+{
+    if (!source_read(file, offset, buffer, record.size, "a zip record", error))
+        return false;
+    return span_starts_with(record, signature, 4) ||
+           FAIL(error, DAMAGE_FIX, "damaged: there is no zip record at offset %" PRIu64,
+                file.start + offset);
+}
+
+static bool find_directory(struct arena *arena, struct source file, struct source *directory,
+                           struct error *error)
+{
+    uint64_t most = LOCATOR_SIZE + END_SIZE + LONGEST_COMMENT;
+    struct span tail;
+    if (!source_load(arena, file, file.size > most ? file.size - most : 0,
+                     file.size > most ? most : file.size, "the zip file's end", &tail, error))
+        return false;
+    size_t after = tail.size;
+    while (after >= END_SIZE &&
+           !span_starts_with(span_slice(tail, after - END_SIZE, 4), "PK\5\6", 4))
+        after--;
+    if (after < END_SIZE)
+        return FAIL(error, DAMAGE_FIX,
+                    "truncated or damaged: there is no zip directory at its end, offset %" PRIu64,
+                    file.size);
+    struct span end = span_slice(tail, after - END_SIZE, END_SIZE);
+    struct span locator = span_slice(tail, (uint64_t)after - END_SIZE - LOCATOR_SIZE, LOCATOR_SIZE);
+    if (!span_starts_with(locator, "PK\6\7", 4))
+        return source_slice(file, span_u32(end, 16), span_u32(end, 12), "the zip directory",
+                            directory, error);
+    uint8_t buffer[END64_SIZE];
+    struct span end64 = {buffer, sizeof buffer};
+    return read_record(file, span_u64(locator, 8), "PK\6\6", end64, buffer, error) &&
+           source_slice(file, span_u64(end64, 48), span_u64(end64, 40), "the zip directory",
+                        directory, error);
+}
+
+/* A field that does not fit in 32 bits is all ones, and follows in the ZIP64 extra field. */
+static void widen_fields(struct span extras, struct zip_member *member)
+{
+    uint64_t *fields[] = {&member->size, &member->stored_size, &member->header_offset};
+    for (size_t at = 0; at + 4 <= extras.size; at += 4U + span_u16(extras, at + 2)) {
+        size_t next = at + 4;
+        for (size_t i = 0; span_u16(extras, at) == EXTRA_ZIP64 && i < COUNT_OF(fields); i++) {
+            if (*fields[i] == UINT32_MAX) {
+                *fields[i] = span_u64(extras, next);
+                next += 8;
+            }
+        }
+    }
+}
+
+bool zip_list(struct arena *arena, struct source file, struct zip_members *members,
+              struct error *error)
+{
+    struct source directory;
+    if (!find_directory(arena, file, &directory, error))
+        return false;
+    for (uint64_t offset = 0; offset < directory.size;) {
+        uint8_t buffer[ENTRY_SIZE];
+        struct span entry = {buffer, sizeof buffer};
+        struct span rest;
+        if (!read_record(directory, offset, "PK\1\2", entry, buffer, error))
+            return false;
+        size_t name_size = span_u16(entry, 28);
+        if (!source_load(arena, directory, offset + ENTRY_SIZE, name_size + span_u16(entry, 30),
+                         "a zip member's name", &rest, error))
+            return false;
+        struct zip_member member = {
+            .name = string_copy(arena, (const char *)rest.data, name_size),
+            .header_offset = span_u32(entry, 42),
+            .stored_size = span_u32(entry, 20),
+            .size = span_u32(entry, 24),
+            .checksum = span_u32(entry, 16),
+            .method = span_u16(entry, 10),
+            .encrypted = span_u16(entry, 8) & 1,
+        };
+        widen_fields(span_slice(rest, name_size, rest.size - name_size), &member);
+        if (member.size > 0)
+            *LIST_PUSH(arena, members) = member;
+        offset += ENTRY_SIZE + rest.size + span_u16(entry, 32);
+    }
+    return true;
+}
+
+static bool checksum_of_stored(struct source content, uint32_t *checksum, struct error *error)
+{
+    uint8_t buffer[32 * 1024];
+    for (uint64_t offset = 0; offset < content.size; offset += sizeof buffer) {
+        size_t size =
+            content.size - offset < sizeof buffer ? (size_t)(content.size - offset) : sizeof buffer;
+        if (!source_read(content, offset, buffer, size, "a zip member", error))
+            return false;
+        *checksum = (uint32_t)crc32(*checksum, buffer, (uInt)size);
+    }
+    return true;
+}
+
+bool zip_read(struct source file, const struct zip_member *member, zip_visitor visit, void *state,
+              struct error *error)
+{
+    if (member->encrypted)
+        return FAIL(error, "unpack it, and name the folder", "it is encrypted");
+    if (member->method != METHOD_STORED && member->method != Z_DEFLATED)
+        return FAIL(error, "unpack it, and name the folder",
+                    "it is compressed with zip method %u, and only deflate is read",
+                    member->method);
+    uint8_t buffer[LOCAL_SIZE];
+    struct span header = {buffer, sizeof buffer};
+    struct source stored;
+    if (!read_record(file, member->header_offset, "PK\3\4", header, buffer, error) ||
+        !source_slice(
+            file, member->header_offset + LOCAL_SIZE + span_u16(header, 26) + span_u16(header, 28),
+            member->stored_size, "a zip member", &stored, error))
+        return false;
+
+    bool verify = false;
+    bool read = false;
+    uint32_t checksum = 0;
+    if (member->method == METHOD_STORED) {
+        read = visit(state, stored, &verify, error) &&
+               (!verify || checksum_of_stored(stored, &checksum, error));
+    } else {
+        struct arena scratch = {0};
+        struct source content = inflater_open(&scratch, stored, member->size);
+        read = visit(state, content, &verify, error) &&
+               (!verify || inflater_checksum(content, &checksum, error));
+        inflater_close(content);
+        arena_release(&scratch);
+    }
+    return read && (!verify || checksum == member->checksum ||
+                    FAIL(error, DAMAGE_FIX,
+                         "damaged: the bytes from offset %" PRIu64 " do not match their checksum",
+                         stored.start));
+}

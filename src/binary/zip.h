@@ -1,0 +1,38 @@
+/* Wheels and other zip files, ZIP64 too, through zlib. */
+#ifndef BINARY_ZIP_H
+#define BINARY_ZIP_H
+
+#include "base/source.h"
+
+struct zip_member {
+    const char *name;
+    uint64_t header_offset;
+    uint64_t stored_size;
+    uint64_t size;
+    uint32_t checksum;
+    unsigned method;
+    bool encrypted;
+};
+
+struct zip_members {
+    struct zip_member *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* False in a build without zlib, where zip_list() fails and names the package. */
+bool zip_available(void);
+
+/* The members that are files with something in them. */
+bool zip_list(struct arena *arena, struct source file, struct zip_members *members,
+              struct error *error);
+
+/* `content` lasts only for the call. Set `*verify` to have the member's checksum checked after it.
+ */
+typedef bool (*zip_visitor)(void *state, struct source content, bool *verify, struct error *error);
+
+/* Gives `visit` a member's content, to read in any order, in a few MiB whatever its size. */
+bool zip_read(struct source file, const struct zip_member *member, zip_visitor visit, void *state,
+              struct error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* Takes the place of zip.c in a build without zlib. */
+#include "binary/zip.h"
+
+static bool fail(struct error *error)
+{
+    return FAIL(error,
+                "unpack it and name the folder, or install zlib1g-dev (on Windows: vcpkg "
+                "install zlib) and build cuda-archsel again",
+                "this cuda-archsel was built without zlib, which reads zip files");
+}
+
+bool zip_available(void)
+{
+    return false;
+}
+
+bool zip_list(struct arena *arena, struct source file, struct zip_members *members,
+              struct error *error)
+{
+    (void)arena;
+    (void)file;
+    (void)members;
+    return fail(error);
+}
+
+bool zip_read(struct source file, const struct zip_member *member, zip_visitor visit, void *state,
+              struct error *error)
+{
+    (void)file;
+    (void)member;
+    (void)visit;
+    (void)state;
+    return fail(error);
+}

@@ -1,0 +1,94 @@
+#include "diagnose/regression.h"
+
+#include <string.h>
+
+#include "base/path.h"
+
+/* "libfoo" from libfoo.so.1.2, from libfoo-1a2b3c4d.so and from libfoo.cpython-312.so. */
+static const char *stem_of(struct arena *arena, const char *path)
+{
+    const char *name = path_file_name(path);
+    char *stem = string_lower(arena, string_copy(arena, name, strcspn(name, ".")));
+    char *dash = strrchr(stem, '-');
+    if (dash && string_has_digit(dash) && !dash[1 + strspn(dash + 1, "0123456789abcdef")])
+        *dash = '\0';
+    return stem;
+}
+
+bool promises_from_baseline(struct arena *arena, const char *name, const struct baseline *baseline,
+                            struct promises *promises, struct error *error)
+{
+    for (const struct baseline_row *row = baseline->items; row < baseline->items + baseline->count;
+         row++) {
+        enum outcome outcome = OUTCOME_NO;
+        while (outcome < OUTCOME_COUNT && !string_equal(outcome_name(outcome), row->runs))
+            outcome++;
+        const char *cursor = row->cc;
+        struct arch arch;
+        if (outcome == OUTCOME_COUNT || !arch_take(&cursor, &arch) || *cursor)
+            return FAIL(error, "make it with `cuda-archsel check --json PATH... > FILE`",
+                        "%s: \"%s\" on \"%s\" is no verdict of check", name, row->runs, row->cc);
+        *LIST_PUSH(arena, promises) =
+            (struct promise){row->path, stem_of(arena, row->path), arch.cc, outcome};
+    }
+    return true;
+}
+
+struct gpus promises_gpus(struct arena *arena, const struct promises *promises)
+{
+    struct gpus gpus = {0};
+    for (size_t i = 0; i < promises->count; i++)
+        *LIST_PUSH(arena, &gpus) =
+            (struct gpu){.name = "", .arch = {promises->items[i].cc, FEATURES_PLAIN}};
+    gpus_normalise(&gpus);
+    return gpus;
+}
+
+/* The same name counts most, and then how far the folders agree from their end. */
+static size_t likeness(struct arena *arena, const char *left, const char *right)
+{
+    size_t score = string_equal(path_file_name(left), path_file_name(right)) ? SIZE_MAX / 2 : 1;
+    left = path_folder(arena, left);
+    right = path_folder(arena, right);
+    for (size_t i = strlen(left), j = strlen(right); i > 0 && j > 0 && left[i - 1] == right[j - 1];
+         i--, j--)
+        score++;
+    return score;
+}
+
+const char *promises_match(struct arena *arena, const struct promises *promises, const char *path)
+{
+    const char *stem = stem_of(arena, path);
+    const char *match = NULL;
+    size_t best = 0;
+    for (const struct promise *promise = promises->items;
+         promise < promises->items + promises->count; promise++) {
+        if (!string_equal(promise->stem, stem))
+            continue;
+        if (string_equal(promise->path, path))
+            return promise->path;
+        size_t score = likeness(arena, promise->path, path);
+        if (score > best) {
+            best = score;
+            match = promise->path;
+        }
+    }
+    return match;
+}
+
+enum outcome promises_outcome(const struct promises *promises, const char *path, int cc)
+{
+    enum outcome best = OUTCOME_COUNT;
+    for (const struct promise *promise = promises->items;
+         path && promise < promises->items + promises->count; promise++)
+        if (promise->cc == cc && string_equal(promise->path, path) &&
+            (best == OUTCOME_COUNT || promise->outcome > best))
+            best = promise->outcome;
+    return best;
+}
+
+bool outcome_is_loss(enum outcome before, enum outcome now)
+{
+    return before != OUTCOME_COUNT && before >= OUTCOME_PARTIAL && now < before &&
+           now < OUTCOME_JIT;
+}

@@ -1,0 +1,38 @@
+/* Compares coverage with a baseline, whose files may have moved or changed their version. */
+#ifndef DIAGNOSE_REGRESSION_H
+#define DIAGNOSE_REGRESSION_H
+
+#include "cuda/gpu.h"
+#include "diagnose/verdict.h"
+#include "formats/baseline.h"
+
+struct promise {
+    const char *path;
+    const char *stem; /* its name without folders or a version */
+    int cc;
+    enum outcome outcome;
+};
+
+struct promises {
+    struct promise *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Errors start with `name`. */
+bool promises_from_baseline(struct arena *arena, const char *name, const struct baseline *baseline,
+                            struct promises *promises, struct error *error);
+
+/* A GPU for each compute capability in the baseline. */
+struct gpus promises_gpus(struct arena *arena, const struct promises *promises);
+
+/* The path in the baseline that stands for this file: the same, or else the most alike. Or NULL. */
+const char *promises_match(struct arena *arena, const struct promises *promises, const char *path);
+
+/* The best outcome that the baseline has for one of its paths and a GPU; OUTCOME_COUNT if none. */
+enum outcome promises_outcome(const struct promises *promises, const char *path, int cc);
+
+/* From whole to partial or less, or from partial to less. A slower way to run is no loss. */
+bool outcome_is_loss(enum outcome before, enum outcome now);
+
+#endif

@@ -1,0 +1,27 @@
+/* An earlier result of `check --json`, read with cJSON. */
+#ifndef FORMATS_BASELINE_H
+#define FORMATS_BASELINE_H
+
+#include "base/error.h"
+
+/* One verdict, as the JSON spells it. */
+struct baseline_row {
+    const char *path;
+    const char *cc;
+    const char *runs;
+};
+
+struct baseline {
+    struct baseline_row *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* False in a build without cJSON, where baseline_read() fails and names the package. */
+bool baseline_available(void);
+
+/* Errors start with `name`. */
+bool baseline_read(struct arena *arena, const char *name, const char *content,
+                   struct baseline *baseline, struct error *error);
+
+#endif

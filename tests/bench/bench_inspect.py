@@ -1,0 +1,39 @@
+"""inspect against cuobjdump on the default toolkit's libcublasLt, and its memory as files grow."""
+import shutil
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from harness import TOOL, program
+from timing import medians, peak_mib, report, run
+
+
+def main() -> None:
+    toolkit = Path(program("nvcc")).resolve().parents[1]
+    library = next(toolkit.glob("lib*/libcublasLt.so.*"), None)
+    if not library:
+        sys.exit(f"This benchmark needs cuBLAS, and {toolkit} has none.")
+    # cuobjdump 13.2 is faster on this library than the 12.9 that the tests use.
+    ours, theirs = [TOOL, "inspect", library], [program("cuobjdump", "cuobjdump-13.2"), "-lelf", "-lptx", library]
+    our_time, their_time = medians([lambda: run(*ours), lambda: run(*theirs)], 7)
+    report(f"inspect {library.name}", our_time, "cuobjdump", their_time, "at most 0.025")
+    print(f"memory: {peak_mib(*ours):.1f} MiB; cuobjdump: {peak_mib(*theirs):.0f} MiB (goal: at most 64 MiB)")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for member in [next(toolkit.glob("lib*/libcublas.so.*")), library]:
+            wheel = Path(scratch) / "package.whl"
+            with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.write(member, member.name)
+            print(f"a wheel that holds {member.stat().st_size >> 20} MiB: "
+                  f"{peak_mib(TOOL, 'inspect', wheel):.1f} MiB")
+        for index in range(4):
+            shutil.copy(library, Path(scratch) / f"{index}.so")
+        wheel.unlink()
+        together, apart = medians([lambda: run(TOOL, "inspect", scratch),
+                                   lambda: [run(TOOL, "inspect", path) for path in Path(scratch).iterdir()]], 15)
+        report("a folder of four", together, "one after another", apart, "one over the cores")
+
+
+if __name__ == "__main__":
+    main()
