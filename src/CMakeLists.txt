@@ -24,6 +24,7 @@ add_library(
   binary/payload.c
   binary/scan.c
   binary/section.c
+  binary/symbols.c
   cuda/arch.c
   cuda/driver.c
   cuda/gpu.c
@@ -54,9 +55,25 @@ add_library(
   formats/profile.c
   formats/spelling.c
   formats/table.c
+  link/archiving.c
   link/command.c
   link/estimate.c
+  link/finish_elf.c
+  link/finish_pe.c
+  link/layout.c
+  link/linking.c
+  link/parse_ar.c
+  link/parse_driver.c
+  link/parse_gnu.c
+  link/parse_microsoft.c
+  link/parse_nvcc.c
+  link/remedies.c
+  link/resolve.c
   link/response.c
+  link/script.c
+  link/search.c
+  link/take_coff.c
+  link/take_elf.c
   os/files.c
   probe/child.c
   probe/machine.c

@@ -37,10 +37,11 @@ endif()
 
 add_subdirectory(unit)
 foreach(name IN LISTS portable_tests ITEMS cli/linux_detection cli/linux_files cli/settings
-             cli/toolkit cli/estimate cli/docs)
+             cli/toolkit cli/estimate cli/estimate_commands cli/docs)
   add_python_test(${name})
 endforeach()
-foreach(name cli/inspect cli/check cli/real_nvcc cmake/consumers cmake/samples)
+foreach(name cli/inspect cli/check cli/link_accuracy cli/remedies cli/real_nvcc
+             cmake/consumers cmake/samples)
   add_python_test(${name} slow)
 endforeach()
 foreach(version Cmake317 SystemCmake Cmake4)

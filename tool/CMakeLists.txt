@@ -7,6 +7,7 @@ add_executable(
   command_inspect.c
   command_select.c
   configuration.c
+  estimate_report.c
   guard.c
   main.c
   options.c

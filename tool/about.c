@@ -75,16 +75,22 @@ enum status about_version(struct run *run)
     return STATUS_DONE;
 }
 
-enum status about_cmake_folder(struct run *run)
+const char *about_module_folder(const struct run *run)
 {
     /* Found from the program's own place, so that an install can be moved. */
     const char *expected =
         path_join(run->arena, path_folder(run->arena, run_self(run)), ARCHSEL_MODULE_FROM_BIN);
-    const char *folder = os_real_path(run->arena, expected);
-    if (!folder || os_file_kind(path_join(run->arena, folder, "CudaArch.cmake")) != OS_FILE) {
+    const char *real = os_real_path(run->arena, expected);
+    return real ? real : expected;
+}
+
+enum status about_cmake_folder(struct run *run)
+{
+    const char *folder = about_module_folder(run);
+    if (os_file_kind(path_join(run->arena, folder, "CudaArch.cmake")) != OS_FILE) {
         error_set(&run->error,
                   "install both with `cmake --install`, or use the cmake folder of a checkout",
-                  "the CMake module is not installed with this program, in %s", expected);
+                  "the CMake module is not installed with this program, in %s", folder);
         return run_fail(run, STATUS_BAD_INPUT);
     }
     text_add_format(&run->output, "%s\n", folder);

@@ -11,4 +11,7 @@ enum status about_help(struct run *run, const struct command *command,
 enum status about_version(struct run *run);
 enum status about_cmake_folder(struct run *run);
 
+/* Where the CMake module is, or should be. */
+const char *about_module_folder(const struct run *run);
+
 #endif

@@ -19,8 +19,14 @@ static struct os_command estimate_command(const struct run *run)
     struct os_command command = {.timeout_ms = ESTIMATE_TIMEOUT_MS};
     strings_add(run->arena, &command.arguments, run_self(run));
     for (size_t i = 1; i < run->arguments.count; i++) {
-        if (i + 1 == run->options.after_dashes)
+        if (i + 1 == run->options.after_dashes) {
             strings_add(run->arena, &command.arguments, "--run=off");
+            /* The script of `ar -M < FILE` is read by name, so that ar still gets all of it. */
+            const char *input = run_option(run, OPTION_SCRIPT) ? NULL : os_input_path(run->arena);
+            if (input)
+                strings_add(run->arena, &command.arguments,
+                            string_format(run->arena, "--script=%s", input));
+        }
         strings_add(run->arena, &command.arguments, run->arguments.items[i]);
     }
     return command;

@@ -4,7 +4,7 @@
 
 #include "base/nearest.h"
 
-#define FOR_TARGETS (FOR_SELECT | FOR_INSPECT | FOR_CHECK)
+#define FOR_TARGETS (FOR_SELECT | FOR_INSPECT | FOR_CHECK | FOR_ESTIMATE)
 #define FOR_DETECTION (FOR_TARGETS | FOR_DETECT)
 
 /* clang-format off */
@@ -73,6 +73,12 @@ const struct option OPTIONS[OPTION_COUNT] = {
         "With --run: do not run a command that is over the limit"},
     [OPTION_QUIET] = {"quiet", NULL, FOR_ESTIMATE, NULL,
         "Print nothing unless the verdict is near or over"},
+    [OPTION_SCRIPT] = {"script", "FILE", FOR_ESTIMATE, NULL,
+        "The script that `ar -M` will read"},
+    [OPTION_RECORD] = {"record", "FOLDER", FOR_ESTIMATE, NULL,
+        "Keep the estimate there as JSON, and the compiler driver's answers"},
+    [OPTION_NAME] = {"name", "TARGET", FOR_ESTIMATE, NULL,
+        "The CMake target that is linked, for the record and the remedies"},
     [OPTION_CONFIG] = {"config", "FILE", FOR_ALL, NULL,
         "The settings file (default ./cuda-archsel.ini, if present; 'none' reads none)"},
     [OPTION_JSON] = {"json", NULL, FOR_ALL, NULL,

@@ -8,19 +8,20 @@ struct map_slot {
 };
 
 /* Eight bytes at a time: C++ symbols are long. */
-static uint32_t hash_of(const char *key, size_t length)
+uint64_t map_hash(const void *bytes, size_t size)
 {
-    uint64_t hash = length;
-    for (size_t done = 0; done < length; done += 8) {
+    uint64_t hash = size;
+    for (size_t done = 0; done < size; done += 8) {
         uint64_t word = 0;
-        if (length - done >= 8)
-            memcpy(&word, key + done, 8);
+        if (size - done >= 8)
+            memcpy(&word, (const char *)bytes + done, 8);
         else
-            memcpy(&word, key + done, length - done);
+            memcpy(&word, (const char *)bytes + done, size - done);
         hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
         hash ^= hash >> 29;
     }
-    return (uint32_t)(hash * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    hash *= UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
 }
 
 /* The slot that holds the key, or the free one where it would go. */
@@ -52,7 +53,8 @@ static void grow(struct arena *arena, struct map *map)
 
 size_t map_find(const struct map *map, const char *key)
 {
-    uint32_t number = map->capacity ? slot_for(map, key, hash_of(key, strlen(key)))->number : 0;
+    uint32_t number =
+        map->capacity ? slot_for(map, key, (uint32_t)map_hash(key, strlen(key)))->number : 0;
     return number ? number - 1 : MAP_ABSENT;
 }
 
@@ -61,7 +63,7 @@ size_t map_add(struct arena *arena, struct map *map, const char *key)
     if (map->keys.count * 3 >= map->capacity * 2)
         grow(arena, map);
     size_t length = strlen(key);
-    uint32_t hash = hash_of(key, length);
+    uint32_t hash = (uint32_t)map_hash(key, length);
     struct map_slot *slot = slot_for(map, key, hash);
     if (slot->number == 0) {
         strings_add(arena, &map->keys, string_copy(arena, key, length));

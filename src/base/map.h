@@ -13,6 +13,9 @@ struct map {
     size_t capacity;
 };
 
+/* The hash that the table uses, of any bytes. */
+uint64_t map_hash(const void *bytes, size_t size);
+
 /* The key's number, or MAP_ABSENT. */
 size_t map_find(const struct map *map, const char *key);
 

@@ -85,3 +85,9 @@ uint64_t size_align(uint64_t bytes, uint64_t alignment)
         return bytes;
     return size_add(bytes, alignment - bytes % alignment);
 }
+
+void range_add(struct range *range, struct range more)
+{
+    *range = (struct range){size_add(range->low, more.low), size_add(range->figure, more.figure),
+                            size_add(range->high, more.high)};
+}

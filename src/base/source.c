@@ -21,6 +21,46 @@ struct source source_from_span(struct span *bytes)
     return (struct source){read_span, bytes, 0, bytes->size};
 }
 
+enum {
+    BLOCK_SIZE = 16 * 1024
+};
+
+struct buffered {
+    struct source source;
+    uint64_t start;
+    size_t size; /* 0 until a block has been read */
+    uint8_t block[BLOCK_SIZE];
+};
+
+static bool read_buffered(void *state, uint64_t offset, void *buffer, size_t size,
+                          struct error *error)
+{
+    struct buffered *buffered = state;
+    struct source source = buffered->source;
+    offset -= source.start;
+    if (size > BLOCK_SIZE)
+        return source.read(source.state, source.start + offset, buffer, size, error);
+    if (offset < buffered->start || offset + size > buffered->start + buffered->size) {
+        /* A file's tables are at its end, so a block that reaches the end is filled from there. */
+        size_t block_size = source.size < BLOCK_SIZE ? (size_t)source.size : BLOCK_SIZE;
+        buffered->start = offset + block_size > source.size ? source.size - block_size : offset;
+        buffered->size = 0;
+        if (!source.read(source.state, source.start + buffered->start, buffered->block, block_size,
+                         error))
+            return false;
+        buffered->size = block_size;
+    }
+    memcpy(buffer, buffered->block + (offset - buffered->start), size);
+    return true;
+}
+
+struct source source_buffered(struct arena *arena, struct source source)
+{
+    struct buffered *buffered = arena_allocate(arena, 1, sizeof *buffered);
+    buffered->source = source;
+    return (struct source){read_buffered, buffered, source.start, source.size};
+}
+
 bool source_slice(struct source source, uint64_t offset, uint64_t size, const char *what,
                   struct source *part, struct error *error)
 {

@@ -17,6 +17,9 @@ struct source {
 /* A source over memory. `*bytes` must outlive it. */
 struct source source_from_span(struct span *bytes);
 
+/* The same bytes, read a block at a time: for many small reads that lie close together. */
+struct source source_buffered(struct arena *arena, struct source source);
+
 /*
  * Each of these fails if the range does not lie wholly inside the source. The message then names
  * the offset and `what` was expected there, such as "the section table".

@@ -94,3 +94,35 @@ bool archive_member(struct arena *arena, const struct archive *archive, uint64_t
     member->name = string_copy(arena, name, length - (length > 1 && name[length - 1] == '/'));
     return true;
 }
+
+static uint64_t big_endian(struct span bytes, uint64_t offset, size_t width)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++)
+        value = value << 8 | span_u8(bytes, offset + i);
+    return value;
+}
+
+bool archive_symbols(struct arena *arena, const struct archive *archive,
+                     struct archive_symbol **symbols, size_t *count, struct error *error)
+{
+    struct span index;
+    if (!source_load(arena, archive->index, 0, archive->index.size, "the symbol index", &index,
+                     error))
+        return false;
+    size_t width = archive->wide_index ? 8 : 4;
+    uint64_t claimed = big_endian(index, 0, width);
+    *symbols =
+        arena_allocate(arena, claimed < index.size / width ? (size_t)claimed : 0, sizeof **symbols);
+    uint64_t name = (claimed + 1) * width;
+    for (*count = 0; *count < claimed; ++*count) {
+        if (claimed >= index.size / width || name >= index.size)
+            return FAIL(error, "build or download the file again",
+                        "damaged: the symbol index at offset %" PRIu64 " is cut short",
+                        archive->index.start);
+        (*symbols)[*count] = (struct archive_symbol){
+            (const char *)index.data + name, big_endian(index, (*count + 1) * width, width)};
+        name += strlen((const char *)index.data + name) + 1;
+    }
+    return true;
+}

@@ -26,4 +26,13 @@ bool archive_open(struct arena *arena, struct source source, struct archive *arc
 bool archive_member(struct arena *arena, const struct archive *archive, uint64_t offset,
                     struct member *member, struct error *error);
 
+struct archive_symbol {
+    const char *name;
+    uint64_t member; /* the offset of the header of the member that defines it */
+};
+
+/* The symbol index, in its own order. */
+bool archive_symbols(struct arena *arena, const struct archive *archive,
+                     struct archive_symbol **symbols, size_t *count, struct error *error);
+
 #endif

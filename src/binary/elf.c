@@ -27,6 +27,7 @@ static struct section parse_section(struct span header, bool wide)
     section.link = (uint32_t)take_word(header, &at, false);
     section.info = (uint32_t)take_word(header, &at, false);
     section.alignment = take_word(header, &at, wide);
+    section.entry_size = take_word(header, &at, wide);
     section.stored = section.type == SECTION_NO_BITS || section.type == 0 ? 0 : section.size;
     section.loaded = section.flags & FLAG_ALLOCATE;
     section.code = section.flags & FLAG_EXECUTE;

@@ -1,5 +1,7 @@
 #include "binary/loading.h"
 
+#include "cuda/selection.h"
+
 static struct image as_image(const struct stored_images *images)
 {
     return (struct image){images->kind == STORED_SASS ? IMAGE_SASS : IMAGE_PTX, images->arch, 0};
@@ -21,29 +23,48 @@ const struct stored_images *loading_choice(const struct container_group *group, 
     return choice;
 }
 
+static bool is_needed_by(const struct container_group *group, const struct stored_images *images,
+                         const struct gpu *gpu)
+{
+    if (gpu->form >= FORM_VIRTUAL && images->kind == STORED_PTX && images->arch.cc == gpu->arch.cc)
+        return true;
+    /* The order among 90 and 90a is not documented, so both count as needed. */
+    const struct stored_images *choice = loading_choice(group, gpu->arch.cc);
+    return choice && images->kind == choice->kind && images->arch.cc == choice->arch.cc &&
+           loading_runs(images, gpu->arch.cc) != RUNS_NO;
+}
+
+/* The needed cubins of one group that the size policy keeps. */
+static struct images fewest_cubins(struct arena *arena, const struct container_group *group,
+                                   const bool *needed, const struct gpus *gpus)
+{
+    struct images cubins = {0};
+    for (size_t i = 0; i < group->images.count; i++)
+        if (needed[i] && group->images.items[i].kind == STORED_SASS)
+            images_insert(arena, &cubins, as_image(&group->images.items[i]));
+    selection_drop_shared_cubins(&(struct rules){0}, gpus, &cubins);
+    return cubins;
+}
+
 struct stored_list loading_unneeded(struct arena *arena, const struct inventory *inventory,
-                                    const struct gpus *gpus)
+                                    const struct gpus *gpus, bool for_size)
 {
     struct stored_list unneeded = {0};
     for (const struct container_group *group = inventory->items;
          group < inventory->items + inventory->count; group++) {
         bool *needed = arena_allocate(arena, group->images.count, sizeof *needed);
-        for (size_t i = 0; i < gpus->count; i++) {
-            const struct gpu *gpu = &gpus->items[i];
-            const struct stored_images *choice = loading_choice(group, gpu->arch.cc);
-            for (size_t j = 0; j < group->images.count; j++) {
-                const struct stored_images *images = &group->images.items[j];
-                bool asked_for = gpu->form >= FORM_VIRTUAL && images->kind == STORED_PTX &&
-                                 images->arch.cc == gpu->arch.cc;
-                /* The order among 90 and 90a is not documented, so both count as needed. */
-                needed[j] |= asked_for || (choice && images->kind == choice->kind &&
-                                           images->arch.cc == choice->arch.cc &&
-                                           loading_runs(images, gpu->arch.cc) != RUNS_NO);
-            }
+        for (size_t i = 0; i < group->images.count; i++)
+            for (size_t j = 0; !needed[i] && j < gpus->count; j++)
+                needed[i] = is_needed_by(group, &group->images.items[i], &gpus->items[j]);
+        struct images kept =
+            for_size ? fewest_cubins(arena, group, needed, gpus) : (struct images){0};
+        for (size_t i = 0; i < group->images.count; i++) {
+            const struct stored_images *images = &group->images.items[i];
+            bool shared = for_size && images->kind == STORED_SASS &&
+                          !images_find(&kept, IMAGE_SASS, images->arch);
+            if (images->kind <= STORED_PTX && (!needed[i] || shared))
+                stored_list_add(arena, &unneeded, *images);
         }
-        for (size_t j = 0; j < group->images.count; j++)
-            if (!needed[j] && group->images.items[j].kind <= STORED_PTX)
-                stored_list_add(arena, &unneeded, group->images.items[j]);
     }
     return unneeded;
 }

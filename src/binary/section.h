@@ -20,6 +20,7 @@ struct section {
     uint32_t type;
     uint32_t link;
     uint32_t info;
+    uint64_t entry_size;
     uint64_t relocation_offset;
     uint32_t relocation_count;
 };

@@ -151,8 +151,8 @@ static bool is_only_cubin_of_a_gpu(const struct rules *rules, const struct gpus 
 }
 
 /* From the top down, since a lower cubin serves more GPUs. */
-static void drop_shared_cubins(const struct rules *rules, const struct gpus *gpus,
-                               struct images *images)
+void selection_drop_shared_cubins(const struct rules *rules, const struct gpus *gpus,
+                                  struct images *images)
 {
     for (size_t i = images->count; i-- > 0;) {
         const struct image *image = &images->items[i];
@@ -179,7 +179,7 @@ struct images selection_choose(struct arena *arena, const struct rules *rules,
 
     drop_plain_beside_family(&images);
     if (rules->policy == POLICY_SIZE)
-        drop_shared_cubins(rules, gpus, &images);
+        selection_drop_shared_cubins(rules, gpus, &images);
 
     int highest = 0;
     for (size_t i = 0; i < images.count; i++)

@@ -162,33 +162,15 @@ static const char *find_elf(struct loader *loader, const struct requester *reque
     return path ? path : find_elf_in(arena, &defaults, name, machine);
 }
 
-/* Windows ignores the case of names, and a Linux file system does not. */
-static const char *find_any_case(struct arena *arena, const char *folder, const char *name)
-{
-    const char *path = path_join(arena, folder, name);
-    if (os_file_kind(path) == OS_FILE)
-        return path;
-    struct arena scratch = {0};
-    struct strings names = {0};
-    if (!OS_PLATFORM.windows)
-        (void)os_list_folder(&scratch, folder, &names, &(struct error){.arena = &scratch});
-    path = NULL;
-    for (size_t i = 0; !path && i < names.count; i++)
-        if (string_equal_any_case(names.items[i], name))
-            path = string_format(arena, "%s/%s", folder, names.items[i]);
-    arena_release(&scratch);
-    return path;
-}
-
 static const char *find_pe(struct arena *arena, const struct requester *requester, const char *name)
 {
     const char *beside[] = {program_of(requester)->folder, requester->folder};
     const char *path = NULL;
     for (size_t i = 0; !path && i < COUNT_OF(beside); i++)
-        path = beside[i] ? find_any_case(arena, beside[i], name) : NULL;
+        path = beside[i] ? files_find_any_case(arena, beside[i], name) : NULL;
     struct strings folders = files_search_path(arena, "PATH");
     for (size_t i = 0; !path && i < folders.count; i++)
-        path = find_any_case(arena, folders.items[i], name);
+        path = files_find_any_case(arena, folders.items[i], name);
     return path;
 }
 

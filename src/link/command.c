@@ -3,90 +3,114 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "link/parsers.h"
 #include "link/response.h"
-#include "os/files.h"
 #include "os/os.h"
 
-/* "x86_64-linux-gnu-g++-12.exe" has the words x86_64, linux, gnu, g++ and 12. */
-static bool program_is(struct arena *arena, const char *program, const char *names)
+static const char DRIVERS[] =
+    "cc c++ gcc g++ gfortran clang clang++ flang icx icpx mpicc mpicxx mpic++";
+static const char GNU_LINKERS[] = "ld ld.bfd ld.gold gold ld.lld ld.mold mold";
+static const char MICROSOFT_TOOLS[] = "link lib";
+static const char MICROSOFT_DRIVERS[] = "cl";
+
+bool program_is(struct arena *arena, const char *program, const char *names)
 {
-    struct strings words = string_split(arena, string_lower(arena, path_name(program)), "-.");
-    for (size_t i = 0; i < words.count; i++)
-        if (string_is_one_of(words.items[i], "ar ranlib nm"))
-            return false;
-    for (size_t i = 0; i < words.count; i++)
-        if (string_is_one_of(words.items[i], names))
+    char *name = string_lower(arena, path_name(program));
+    if (string_ends_with(name, ".exe"))
+        name[strlen(name) - 4] = '\0';
+    /* x86_64-w64-mingw32-g++-12-posix is g++. */
+    struct strings words = string_split(arena, name, "-");
+    while (words.count > 1 && (char_is_digit(words.items[words.count - 1][0]) ||
+                               string_is_one_of(words.items[words.count - 1], "posix win32")))
+        words.count--;
+    return words.count > 0 && string_is_one_of(words.items[words.count - 1], names);
+}
+
+bool is_source_file(struct arena *arena, const char *path)
+{
+    const char *dot = strrchr(path_name(path), '.');
+    return dot && string_is_one_of(string_lower(arena, dot),
+                                   ".c .cc .cpp .cxx .c++ .cu .s .i .ii .f .f90 .m .mm");
+}
+
+static bool is_known(struct arena *arena, const char *program)
+{
+    const char *const lists[] = {DRIVERS, GNU_LINKERS, MICROSOFT_TOOLS, MICROSOFT_DRIVERS,
+                                 "nvcc ar"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (program[0] != '-' && !strchr(program, '=') && program_is(arena, program, lists[i]) &&
+            os_file_kind(program) != OS_FOLDER)
             return true;
     return false;
 }
 
-static void parse_gnu(struct arena *arena, const struct strings *arguments,
-                      struct link_command *command)
+/* Launchers, compiler caches and `cmake -E vs_link_exe ... --` come before the program that counts.
+ */
+static size_t find_program(struct arena *arena, const struct strings *arguments, bool *under_mold)
 {
-    command->output = "a.out";
-    for (size_t i = 1; i < arguments->count; i++) {
-        const char *argument = arguments->items[i];
-        bool separate = i + 1 < arguments->count &&
-                        string_is_one_of(argument, "-o -L -l -ccbin -gencode -T -z -u -e -soname "
-                                                   "-rpath -Xcompiler -isystem -I -MF -MT");
-        const char *value =
-            separate ? arguments->items[++i] : argument + (argument[0] && argument[1] ? 2 : 0);
-        if (argument[0] != '-')
-            strings_add(arena, &command->inputs, argument);
-        else if (argument[1] == 'o')
-            command->output = value;
-        else if (argument[1] == 'L')
-            strings_add(arena, &command->folders, value);
-        else if (argument[1] == 'l')
-            strings_add(arena, &command->libraries, string_format(arena, "lib%s.a", value));
-        else if (strstr(argument, "--gc-sections"))
-            command->collects_garbage = true;
+    size_t first = 0;
+    for (; first < arguments->count; first++) {
+        const char *next = first + 1 < arguments->count ? arguments->items[first + 1] : "";
+        if (program_is(arena, arguments->items[first], "mold") &&
+            string_is_one_of(next, "-run --run"))
+            *under_mold = true;
+        else if (is_known(arena, arguments->items[first]) && (*next || first == 0))
+            break;
     }
+    return first;
 }
 
-static void parse_microsoft(struct arena *arena, const struct strings *arguments,
-                            struct link_command *command)
+static bool parse(struct arena *arena, const struct strings *typed,
+                  const struct link_context *context, struct link_command *command,
+                  struct error *error)
 {
-    command->output = "the image";
-    for (size_t i = 1; i < arguments->count; i++) {
-        const char *argument = arguments->items[i];
-        const char *lower = string_lower(arena, argument);
-        bool is_option =
-            argument[0] == '-' || (argument[0] == '/' && os_file_kind(argument) != OS_FILE);
-        if (!is_option)
-            strings_add(arena,
-                        os_file_kind(argument) == OS_FILE ? &command->inputs : &command->libraries,
-                        argument);
-        else if (string_starts_with(lower + 1, "out:"))
-            command->output = strchr(argument, ':') + 1;
-        else if (string_starts_with(lower + 1, "libpath:"))
-            strings_add(arena, &command->folders, strchr(argument, ':') + 1);
-    }
-    struct strings folders = files_search_path(arena, "LIB");
-    for (size_t i = 0; i < folders.count; i++)
-        strings_add(arena, &command->folders, folders.items[i]);
+    const char *program = typed->items[0];
+    bool microsoft = program_is(arena, program, MICROSOFT_TOOLS) ||
+                     program_is(arena, program, MICROSOFT_DRIVERS);
+    bool is_nvcc = program_is(arena, program, "nvcc");
+    struct strings arguments = {0};
+    enum quoting quoting =
+        microsoft || (is_nvcc && OS_PLATFORM.windows) ? QUOTING_WINDOWS : QUOTING_GNU;
+    for (size_t i = 0; i < typed->count; i++)
+        if (string_starts_with(typed->items[i], "--rsp-quoting="))
+            quoting = string_ends_with(typed->items[i], "windows") ? QUOTING_WINDOWS : QUOTING_GNU;
+    if (!response_expand(arena, typed, quoting, is_nvcc, &arguments, error))
+        return false;
+    if (is_nvcc)
+        return parse_nvcc(arena, &arguments, context, command, error);
+    if (program_is(arena, program, MICROSOFT_DRIVERS))
+        return parse_microsoft_driver(arena, &arguments, command, error);
+    if (microsoft)
+        return parse_microsoft(arena, &arguments, command, error);
+    if (program_is(arena, program, GNU_LINKERS))
+        return parse_gnu_linker(arena, &arguments, command, error);
+    return program_is(arena, program, "ar")
+               ? parse_ar(arena, &arguments, context, command, error)
+               : parse_driver(arena, &arguments, context, command, error);
 }
 
 bool link_command_parse(struct arena *arena, const struct strings *arguments,
-                        struct link_command *command, struct error *error)
+                        const struct link_context *context, struct link_command *command,
+                        struct error *error)
 {
     *command = (struct link_command){0};
-    /* Launchers and `cmake -E vs_link_exe ... --` come before the linker itself. */
-    for (size_t first = 0; first < arguments->count; first++) {
-        const char *program = arguments->items[first];
-        if (program[0] == '-' ||
-            (first > 0 && !program_is(arena, arguments->items[0], "cmake ccache sccache env time")))
-            continue;
-        bool microsoft = program_is(arena, program, "link");
-        if (!microsoft && !program_is(arena, program, "cc c++ gcc g++ clang clang++ nvcc ld mold"))
-            continue;
-        struct strings expanded = {0};
-        struct strings rest = {arguments->items + first, arguments->count - first, 0};
-        if (!response_expand(arena, &rest, microsoft ? QUOTING_WINDOWS : QUOTING_GNU, &expanded,
-                             error))
-            return false;
-        (microsoft ? parse_microsoft : parse_gnu)(arena, &expanded, command);
-        return true;
-    }
-    return FAIL(error, NULL, "%s is not a linker that cuda-archsel knows", arguments->items[0]);
+    bool under_mold = false;
+    size_t first = find_program(arena, arguments, &under_mold);
+    if (first == arguments->count)
+        return FAIL(error, "give a command of gcc, clang, nvcc, cl, ld, link, lld-link, lib or ar",
+                    "%s is not a linker or archiver that cuda-archsel knows", arguments->items[0]);
+    if (!parse(arena, &(struct strings){arguments->items + first, arguments->count - first, 0},
+               context, command, error))
+        return false;
+    if (under_mold && command->linker < LINKER_MOLD)
+        command->linker = LINKER_MOLD;
+    return command->inputs.count + command->definition_files.count + command->scripts.count > 0 ||
+           FAIL(error, NULL, "%s is given nothing to link", arguments->items[first]);
+}
+
+const char *linker_name(enum linker linker)
+{
+    static const char *const names[] = {"GNU ld",   "gold",     "lld", "mold",
+                                        "link.exe", "lld-link", "ar",  "lib"};
+    return names[linker];
 }

@@ -1,19 +1,118 @@
-/* What a link command reads and writes. */
+/* What a link or archive command reads and writes, whichever program it is for. */
 #ifndef LINK_COMMAND_H
 #define LINK_COMMAND_H
 
 #include "base/error.h"
 
-struct link_command {
-    const char *output;
-    struct strings inputs;    /* paths, of objects and libraries */
-    struct strings libraries; /* names to look for in `folders`: -lNAME, or a bare NAME.lib */
-    struct strings folders;
-    bool collects_garbage; /* --gc-sections: any section may be dropped */
+enum linker {
+    LINKER_BFD, /* GNU ld, for ELF or as MinGW's */
+    LINKER_GOLD,
+    LINKER_LLD,
+    LINKER_MOLD,
+    LINKER_MICROSOFT,
+    LINKER_LLD_LINK,
+    ARCHIVER_AR,
+    ARCHIVER_LIB, /* lib.exe or llvm-lib */
 };
 
-/* Fails, with the reason, on a command that is not a link that we understand. */
+enum input_kind {
+    INPUT_FILE,
+    INPUT_LIBRARY,         /* -lNAME */
+    INPUT_DEFAULT_LIBRARY, /* /DEFAULTLIB:NAME */
+    INPUT_RAW,             /* taken as data, byte for byte */
+    INPUT_SOURCE,          /* a driver would compile it first */
+    INPUT_GROUP_START,
+    INPUT_GROUP_END,
+};
+
+struct link_input {
+    enum input_kind kind;
+    const char *name;
+    bool whole; /* every member of an archive counts */
+    bool only_static;
+    bool as_needed;
+    bool optional; /* an object that counts only if a symbol pulls it */
+};
+
+struct link_inputs {
+    struct link_input *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Something that the estimate cannot see. */
+struct doubt {
+    const char *what;
+    uint64_t allowance; /* added to the high end */
+};
+
+struct doubts {
+    struct doubt *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct link_command {
+    enum linker linker;
+    const char *output;
+    struct link_inputs inputs;
+    struct strings folders;
+    struct strings wanted;  /* symbols from -u, /INCLUDE and the entry point */
+    struct strings defined; /* symbols from --defsym */
+    struct doubts doubts;
+    bool windows; /* the image is PE */
+    bool shared;
+    bool has_entry;
+    const char *drops_sections; /* the flag that lets the linker drop or fold sections, or NULL */
+    bool drops_only_shared;     /* it does so only with COMDATs, or with code */
+
+    /* GNU linkers */
+    struct strings scripts;
+    const char *version_script;
+    const char *sysroot;
+    uint64_t page_size;      /* 0 for the machine's default */
+    uint64_t fatbin_address; /* from --section-start, or 0 */
+    bool position_independent;
+    bool exports_all;
+    bool symbolic;
+    bool hides_archives;
+    bool packs_relocations;
+    bool sysv_hash;
+    bool indexes_frames;
+    bool strips_debug;
+    bool wraps_symbols;
+    bool device_links; /* nvcc runs the link, and adds its device link's object */
+
+    /* Microsoft's linkers */
+    struct strings exports;
+    struct strings definition_files;
+    struct strings whole_archives;   /* their file names, in lower case */
+    struct strings refused_defaults; /* the same, for /NODEFAULTLIB:NAME */
+    bool refuses_defaults;
+    bool incremental;
+
+    /* Archivers */
+    bool flattens; /* an archive among the inputs gives its members */
+    bool thin;
+    bool appends;  /* to the output as it is now */
+    bool replaces; /* there, a member of the same name */
+};
+
+/* What the parser may use besides the arguments. Either may be NULL. */
+struct link_context {
+    const char *cache_folder; /* keeps the answers of compiler drivers */
+    const char *ar_script;    /* the file that `ar -M` reads, or "-" for standard input */
+};
+
+/*
+ * Fails, with the reason, on a command that is not a link that we understand. The linker is never
+ * run; a compiler driver is asked, with -###, what it would add.
+ */
 bool link_command_parse(struct arena *arena, const struct strings *arguments,
-                        struct link_command *command, struct error *error);
+                        const struct link_context *context, struct link_command *command,
+                        struct error *error);
+
+/* "GNU ld", "lld-link" */
+const char *linker_name(enum linker linker);
 
 #endif

@@ -1,75 +1,191 @@
 #include "link/estimate.h"
 
-#include "base/path.h"
-#include "base/size.h"
-#include "binary/archive.h"
-#include "binary/coff.h"
-#include "binary/elf.h"
-#include "binary/kind.h"
+#include <inttypes.h>
+
+#include "link/archiving.h"
 #include "os/os.h"
 
-static void add_sections(struct sections sections, bool certain, struct estimate *estimate)
+enum {
+    MOST_IN_A_LIBRARY = 65535
+};
+
+struct walk {
+    bool (*visit)(void *state, const struct fatbin_place *place,
+                  const struct fatbin_container *container);
+    void *state;
+    const struct fatbin_place *place;
+};
+
+static bool visit_container(void *state, const struct fatbin_container *container,
+                            struct error *error)
 {
-    for (const struct section *section = sections.items; section < sections.items + sections.count;
-         section++) {
-        if (!section->loaded)
-            continue;
-        bool fatbin = section_is_fatbin(section);
-        estimate->high = size_add(estimate->high, size_align(section->size, section->alignment));
-        estimate->fatbin_bytes = size_add(estimate->fatbin_bytes, fatbin ? section->size : 0);
-        if (certain && !section->shared)
-            estimate->low = size_add(estimate->low, section->size);
+    (void)error;
+    const struct walk *walk = state;
+    return walk->visit(walk->state, walk->place, container);
+}
+
+void estimate_walk_fatbins(const struct estimate *estimate,
+                           bool (*visit)(void *state, const struct fatbin_place *place,
+                                         const struct fatbin_container *container),
+                           void *state)
+{
+    for (const struct fatbin_place *place = estimate->fatbins.items;
+         place < estimate->fatbins.items + estimate->fatbins.count; place++) {
+        struct arena scratch = {0};
+        struct error ignored = {.arena = &scratch};
+        struct source file;
+        struct source section;
+        uint8_t magic[4];
+        if (os_source_open(&scratch, place->path, &file, &ignored)) {
+            if (source_slice(file, place->offset, place->size, "", &section, &ignored) &&
+                source_read(section, 0, magic, sizeof magic, "", &ignored) &&
+                span_starts_with((struct span){magic, sizeof magic}, FATBIN_MAGIC, 4))
+                (void)fatbin_walk(section, true, visit_container,
+                                  &(struct walk){visit, state, place}, &ignored);
+            os_source_close(file);
+        }
+        arena_release(&scratch);
     }
 }
 
-static bool add_input(struct arena *arena, struct source source, bool certain,
-                      struct estimate *estimate, struct error *error)
+struct listing {
+    struct arena *arena;
+    struct inventory *inventory;
+};
+
+static bool list_container(void *state, const struct fatbin_place *place,
+                           const struct fatbin_container *container)
 {
-    enum binary_kind kind = BINARY_OTHER;
-    struct elf elf = {0};
-    struct coff coff = {0};
-    struct archive archive = {.first_member = source.size};
-    if (!binary_identify(source, &kind, error) ||
-        (kind == BINARY_ELF && !elf_read(arena, source, &elf, error)) ||
-        (kind == BINARY_COFF && !coff_read(arena, source, &coff, error)) ||
-        (kind == BINARY_ARCHIVE && !archive_open(arena, source, &archive, error)))
-        return false;
-    add_sections(elf.type == ELF_RELOCATABLE ? elf.sections : coff.sections, certain, estimate);
-    for (struct member member = {.next = archive.first_member}; member.next < source.size;)
-        if (!archive_member(arena, &archive, member.next, &member, error) ||
-            !add_input(arena, member.content, false, estimate, error))
-            return false;
+    const struct listing *listing = state;
+    inventory_add(listing->arena, listing->inventory, place->section, ROLE_LOADED, container);
     return true;
 }
 
-bool estimate_link(struct arena *arena, const struct link_command *command,
-                   struct estimate *estimate, struct error *error)
+/* nvcc links relocatable code into new images, no larger than their parts are uncompressed. */
+static void doubt_device_link(struct linking *linking, const struct inventory *device_code,
+                              struct range *unseen)
 {
-    struct strings paths = {0};
-    for (size_t i = 0; i < command->inputs.count; i++)
-        strings_add_once(arena, &paths, command->inputs.items[i]);
-    for (size_t i = 0; i < command->libraries.count; i++) {
-        for (size_t j = 0; j < command->folders.count; j++) {
-            const char *path =
-                path_join(arena, command->folders.items[j], command->libraries.items[i]);
-            if (os_file_kind(path) == OS_FILE) {
-                strings_add_once(arena, &paths, path);
-                break;
-            }
+    struct stored_list images = inventory_totals(linking->arena, device_code);
+    uint64_t stored = 0;
+    uint64_t plain = 0;
+    for (size_t i = 0; i < images.count; i++) {
+        if (string_equal(images.items[i].section, "__nv_relfatbin")) {
+            stored += images.items[i].kind == STORED_PTX ? 0 : images.items[i].plain_bytes;
+            plain += images.items[i].plain_bytes * (images.items[i].kind == STORED_SASS ? 2 : 8);
         }
     }
-    *estimate = (struct estimate){0};
-    for (size_t i = 0; i < paths.count; i++) {
-        struct source source;
-        if (!os_source_open(arena, paths.items[i], &source, error))
-            return FAIL_AT(error, paths.items[i]);
-        struct arena scratch = {0};
-        bool added = add_input(&scratch, source, !command->collects_garbage, estimate, error);
-        arena_release(&scratch);
-        os_source_close(source);
-        if (!added)
-            return FAIL_AT(error, paths.items[i]);
+    /* Without any, it adds an object with an empty image for each architecture. */
+    range_add(unseen, (struct range){0, stored + 2 * KIB, plain > 0 ? 0 : 64 * KIB});
+    if (plain > 0)
+        linking_doubt(linking, plain + MIB,
+                      "nvcc's device link will add the linked form of the relocatable code");
+}
+
+/* Names what cannot be seen, and returns what it adds. `*unsure` is what it takes from the low end.
+ */
+static struct range weigh_doubts(struct linking *linking, const struct inventory *device_code,
+                                 uint64_t *unsure)
+{
+    struct arena *arena = linking->arena;
+    const struct link_command *command = linking->command;
+    struct range unseen = {0};
+    if (command->device_links)
+        doubt_device_link(linking, device_code, &unseen);
+    if (command->drops_sections)
+        linking_doubt(
+            linking, 0,
+            string_format(arena, "%s may drop sections, which all count here but for the low end",
+                          command->drops_sections));
+    if (command->incremental)
+        linking_doubt(linking, 0,
+                      "the padding of an incremental link is known only from a few small images, "
+                      "so the low end has none");
+    if (linking->lto_files > 0) {
+        unseen.figure += linking->lto_bytes / 4;
+        linking_doubt(linking, 4 * linking->lto_bytes,
+                      string_format(arena,
+                                    "%" PRIu64 " LTO or /GL objects have no machine code yet",
+                                    linking->lto_files));
     }
-    estimate->image_bytes = estimate->high;
-    return true;
+    if (linking->lto_files > 0 || linking->symbols_unseen || command->wraps_symbols) {
+        *unsure = linking->certain_from_archives;
+        if (linking->unpulled_bytes > 0)
+            linking_doubt(linking, linking->unpulled_bytes,
+                          "not every symbol can be seen, so other archive members may be pulled");
+    }
+    if (linking->own_layout) {
+        *unsure = UINT64_MAX;
+        linking_doubt(linking, 16 * MIB, "a linker script lays the image out in its own way");
+    }
+    return unseen;
+}
+
+static void widen(struct range *range, struct range unseen, uint64_t unsure)
+{
+    range_add(range, unseen);
+    range->low = range->low > unsure ? range->low - unsure : 0;
+    range->high = range->high > range->figure ? range->high : range->figure;
+}
+
+struct estimate estimate_link(struct arena *arena, const struct link_command *command)
+{
+    struct estimate estimate = {.command = *command, .is_archive = command->linker >= ARCHIVER_AR};
+    struct linking linking = {.arena = arena, .command = &estimate.command, .layout.arena = arena};
+    if (estimate.is_archive) {
+        estimate.size = archiving_measure(&linking);
+    } else {
+        linking_resolve(&linking);
+        estimate.size =
+            estimate.command.windows ? linking_finish_pe(&linking) : linking_finish_elf(&linking);
+    }
+    estimate.exports = linking.counts.exports;
+    estimate.inputs = linking.inputs;
+    estimate.fatbins = linking.fatbins;
+    estimate_walk_fatbins(&estimate, list_container,
+                          &(struct listing){arena, &estimate.device_code});
+
+    uint64_t unsure = 0;
+    struct range unseen = estimate.is_archive
+                              ? (struct range){0}
+                              : weigh_doubts(&linking, &estimate.device_code, &unsure);
+    for (size_t i = 0; i < estimate.command.doubts.count; i++)
+        unseen.high = size_add(unseen.high, estimate.command.doubts.items[i].allowance);
+    widen(&estimate.size.whole, unseen, unsure);
+    widen(&estimate.size.reach, unseen, unsure);
+    return estimate;
+}
+
+static struct judgement judge(enum limit_kind kind, struct range amount, uint64_t limit,
+                              struct budget budget)
+{
+    uint64_t warn_at = budget.warn_bytes && kind != LIMIT_COUNT
+                           ? budget.warn_bytes
+                           : (uint64_t)((double)limit * budget.warn_share);
+    enum standing standing = amount.low > limit                              ? STANDING_OVER
+                             : amount.high >= warn_at || amount.high > limit ? STANDING_NEAR
+                                                                             : STANDING_OK;
+    return (struct judgement){limit ? standing : STANDING_OK,   kind, amount, limit, limit,
+                              warn_at < limit ? warn_at : limit};
+}
+
+struct judgement estimate_judge(const struct estimate *estimate, struct budget budget)
+{
+    struct judgement worst =
+        judge(LIMIT_LINKER, estimate->size.reach, estimate->size.limit, budget);
+    struct judgement own = judge(LIMIT_BUDGET, estimate->size.whole, budget.limit, budget);
+    if (budget.limit &&
+        (own.standing > worst.standing ||
+         (own.standing == worst.standing && (own.limit < worst.limit || !worst.limit))))
+        worst = own;
+    struct range count = {estimate->exports, estimate->exports, estimate->exports};
+    struct judgement counted =
+        judge(LIMIT_COUNT, count, estimate->command.windows ? MOST_IN_A_LIBRARY : 0, budget);
+    counted.limit_bytes = worst.limit_bytes;
+    return counted.standing > worst.standing ? counted : worst;
+}
+
+const char *standing_name(enum standing standing)
+{
+    static const char *const names[] = {"ok", "near", "over"};
+    return names[standing];
 }

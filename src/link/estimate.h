@@ -1,17 +1,59 @@
-/* The size of the image that a link would write, from the loaded sections of its inputs. */
+/* What a link or archive command would write, and how that stands against its limits. */
 #ifndef LINK_ESTIMATE_H
 #define LINK_ESTIMATE_H
 
-#include "link/command.h"
+#include "binary/inventory.h"
+#include "link/linking.h"
 
 struct estimate {
-    uint64_t image_bytes;
-    uint64_t low;  /* the objects' sections that no linker may drop or merge */
-    uint64_t high; /* every section, those of all archive members included */
-    uint64_t fatbin_bytes;
+    struct link_command command; /* with all the doubts */
+    bool is_archive;
+    struct image_size size;
+    uint64_t exports; /* of an archive, its members */
+    struct tally inputs;
+    struct fatbin_places fatbins;
+    struct inventory device_code;
 };
 
-bool estimate_link(struct arena *arena, const struct link_command *command,
-                   struct estimate *estimate, struct error *error);
+struct estimate estimate_link(struct arena *arena, const struct link_command *command);
+
+/* Visits the containers of the fat binaries that go into the image. What is none is passed over. */
+void estimate_walk_fatbins(const struct estimate *estimate,
+                           bool (*visit)(void *state, const struct fatbin_place *place,
+                                         const struct fatbin_container *container),
+                           void *state);
+
+/* From best to worst. */
+enum standing {
+    STANDING_OK,
+    STANDING_NEAR,
+    STANDING_OVER,
+};
+
+enum limit_kind {
+    LIMIT_LINKER,
+    LIMIT_BUDGET,
+    LIMIT_COUNT, /* of members or exports */
+};
+
+struct budget {
+    uint64_t limit;      /* 0 for none */
+    uint64_t warn_bytes; /* 0 where it goes by `warn_share` */
+    double warn_share;
+};
+
+/* The worst standing, and the limit that it is against. */
+struct judgement {
+    enum standing standing;
+    enum limit_kind kind;
+    struct range amount;
+    uint64_t limit;       /* 0 where there is none at all */
+    uint64_t limit_bytes; /* the same, unless that is a count */
+    uint64_t warn_at;
+};
+
+struct judgement estimate_judge(const struct estimate *estimate, struct budget budget);
+
+const char *standing_name(enum standing standing);
 
 #endif

@@ -11,46 +11,67 @@ enum {
 struct expansion {
     struct arena *arena;
     enum quoting quoting;
+    bool for_nvcc;
     struct strings open_files;
     size_t files_read;
     struct strings *expanded;
     struct error *error;
 };
 
-static bool expand(struct expansion *expansion, const struct strings *arguments)
+static bool expand(struct expansion *expansion, const struct strings *arguments);
+
+static bool expand_file(struct expansion *expansion, const char *path)
 {
     struct arena *arena = expansion->arena;
+    char *content = NULL;
+    /* A pipe would be used up, and the linker would then find it empty. */
+    if (os_file_kind(path) == OS_SPECIAL)
+        return FAIL(expansion->error, NULL, "the response file %s is a pipe or a device", path);
+    if (!files_read_text(arena, path, &content, expansion->error))
+        return false;
+    const char *real = os_real_path(arena, path);
+    real = real ? real : path;
+    if (strings_contain(&expansion->open_files, real))
+        return FAIL(expansion->error, "take the loop out of them",
+                    "the response file %s includes itself, directly or through others", path);
+    if (expansion->open_files.count == DEEPEST_NESTING || ++expansion->files_read > MOST_FILES)
+        return FAIL(expansion->error, "join some of them",
+                    "response files nest more than %d deep, or number more than %d, at %s",
+                    DEEPEST_NESTING, MOST_FILES, path);
+    struct strings inner = quoting_split(arena, content, expansion->quoting);
+    strings_add(arena, &expansion->open_files, real);
+    bool expanded = expand(expansion, &inner);
+    expansion->open_files.count--;
+    return expanded;
+}
+
+static bool expand(struct expansion *expansion, const struct strings *arguments)
+{
     for (size_t i = 0; i < arguments->count; i++) {
-        const char *path = string_after(arguments->items[i], "@");
-        if (!path) {
-            strings_add(arena, expansion->expanded, arguments->items[i]);
-            continue;
-        }
-        char *content = NULL;
-        if (!files_read_text(arena, path, &content, expansion->error))
+        const char *argument = arguments->items[i];
+        const char *path = string_after(argument, "@");
+        if (expansion->for_nvcc && i + 1 < arguments->count &&
+            string_is_one_of(argument, "--options-file -optf"))
+            path = arguments->items[++i];
+        else if (expansion->for_nvcc && !path)
+            path = string_starts_with(argument, "-optf=")
+                       ? string_after(argument, "-optf=")
+                       : string_after(argument, "--options-file=");
+        if (!path)
+            strings_add(expansion->arena, expansion->expanded, argument);
+        else if (!expand_file(expansion, path))
             return false;
-        const char *real = os_real_path(arena, path);
-        real = real ? real : path;
-        if (strings_contain(&expansion->open_files, real))
-            return FAIL(expansion->error, "take the loop out of them",
-                        "the response file %s includes itself, directly or through others", path);
-        if (expansion->open_files.count == DEEPEST_NESTING || ++expansion->files_read > MOST_FILES)
-            return FAIL(expansion->error, "join some of them",
-                        "response files nest more than %d deep, or number more than %d, at %s",
-                        DEEPEST_NESTING, MOST_FILES, path);
-        struct strings inner = quoting_split(arena, content, expansion->quoting);
-        strings_add(arena, &expansion->open_files, real);
-        if (!expand(expansion, &inner))
-            return false;
-        expansion->open_files.count--;
     }
     return true;
 }
 
 bool response_expand(struct arena *arena, const struct strings *arguments, enum quoting quoting,
-                     struct strings *expanded, struct error *error)
+                     bool for_nvcc, struct strings *expanded, struct error *error)
 {
-    struct expansion expansion = {
-        .arena = arena, .quoting = quoting, .expanded = expanded, .error = error};
+    struct expansion expansion = {.arena = arena,
+                                  .quoting = quoting,
+                                  .for_nvcc = for_nvcc,
+                                  .expanded = expanded,
+                                  .error = error};
     return expand(&expansion, arguments);
 }

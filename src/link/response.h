@@ -7,6 +7,6 @@
 
 /* Adds the arguments to `expanded`, each response file replaced, however they nest. */
 bool response_expand(struct arena *arena, const struct strings *arguments, enum quoting quoting,
-                     struct strings *expanded, struct error *error);
+                     bool for_nvcc, struct strings *expanded, struct error *error);
 
 #endif

@@ -97,3 +97,20 @@ const char *files_find_program(struct arena *arena, const char *name)
     }
     return NULL;
 }
+
+const char *files_find_any_case(struct arena *arena, const char *folder, const char *name)
+{
+    const char *path = path_join(arena, folder, name);
+    if (os_file_kind(path) == OS_FILE)
+        return path;
+    struct arena scratch = {0};
+    struct strings names = {0};
+    if (!OS_PLATFORM.windows)
+        (void)os_list_folder(&scratch, folder, &names, &(struct error){.arena = &scratch});
+    path = NULL;
+    for (size_t i = 0; !path && i < names.count; i++)
+        if (string_equal_any_case(names.items[i], name))
+            path = string_format(arena, "%s/%s", folder, names.items[i]);
+    arena_release(&scratch);
+    return path;
+}

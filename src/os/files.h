@@ -21,4 +21,8 @@ struct strings files_search_path(struct arena *arena, const char *variable);
 /* The program as a shell would find it: on PATH unless the name has a folder. NULL if absent. */
 const char *files_find_program(struct arena *arena, const char *name);
 
+/* The file in `folder` that Windows would find by this name, which it takes in any case. Or NULL.
+ */
+const char *files_find_any_case(struct arena *arena, const char *folder, const char *name);
+
 #endif

@@ -32,6 +32,9 @@ const char *os_environment(struct arena *arena, const char *name);
 /* "" if the system does not say. */
 const char *os_host_name(struct arena *arena);
 
+/* The file that standard input was redirected from, or NULL. */
+const char *os_input_path(struct arena *arena);
+
 enum os_stream {
     OS_OUTPUT,
     OS_ERRORS,

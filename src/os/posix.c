@@ -74,6 +74,11 @@ const char *os_host_name(struct arena *arena)
     return string_copy(arena, name, strlen(name));
 }
 
+const char *os_input_path(struct arena *arena)
+{
+    return os_file_kind("/dev/stdin") == OS_FILE ? os_real_path(arena, "/dev/stdin") : NULL;
+}
+
 static bool write_all(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {

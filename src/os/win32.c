@@ -188,24 +188,35 @@ bool os_is_executable(const char *path)
     return os_file_kind(path) == OS_FILE;
 }
 
-const char *os_real_path(struct arena *arena, const char *path)
+/* NULL on a RAM disk or a network drive that cannot name its files. */
+static const char *path_of_handle(struct arena *arena, HANDLE file)
 {
-    HANDLE file = open_existing(arena, path, FILE_READ_ATTRIBUTES);
-    if (file == INVALID_HANDLE_VALUE)
-        return NULL;
     DWORD count = GetFinalPathNameByHandleW(file, NULL, 0, 0);
     wchar_t *wide = arena_allocate(arena, (size_t)count + 1, sizeof *wide);
-    count = GetFinalPathNameByHandleW(file, wide, count + 1, 0);
-    (void)CloseHandle(file);
-    /* RAM disks and some network drives cannot name their files. */
-    if (count == 0)
-        return path;
+    if (GetFinalPathNameByHandleW(file, wide, count + 1, 0) == 0)
+        return NULL;
     char *real = narrow(arena, wide);
     for (char *slash = real; (slash = strchr(slash, '\\')) != NULL;)
         *slash = '/';
     if (string_starts_with(real, "//?/UNC/"))
         return string_format(arena, "//%s", string_after(real, "//?/UNC/"));
     return string_starts_with(real, "//?/") ? string_after(real, "//?/") : real;
+}
+
+const char *os_real_path(struct arena *arena, const char *path)
+{
+    HANDLE file = open_existing(arena, path, FILE_READ_ATTRIBUTES);
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+    const char *real = path_of_handle(arena, file);
+    (void)CloseHandle(file);
+    return real ? real : path;
+}
+
+const char *os_input_path(struct arena *arena)
+{
+    HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+    return GetFileType(input) == FILE_TYPE_DISK ? path_of_handle(arena, input) : NULL;
 }
 
 bool os_list_folder(struct arena *arena, const char *path, struct strings *names,

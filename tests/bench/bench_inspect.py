@@ -14,7 +14,6 @@ def main() -> None:
     library = next(toolkit.glob("lib*/libcublasLt.so.*"), None)
     if not library:
         sys.exit(f"This benchmark needs cuBLAS, and {toolkit} has none.")
-    # cuobjdump 13.2 is faster on this library than the 12.9 that the tests use.
     ours, theirs = [TOOL, "inspect", library], [program("cuobjdump", "cuobjdump-13.2"), "-lelf", "-lptx", library]
     our_time, their_time = medians([lambda: run(*ours), lambda: run(*theirs)], 7)
     report(f"inspect {library.name}", our_time, "cuobjdump", their_time, "at most 0.025")

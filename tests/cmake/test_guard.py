@@ -1,8 +1,9 @@
 """The guard, in real builds."""
+import json
 import shutil
 
 import sparse
-from harness import machine, main
+from harness import SOURCE, machine, main, program
 from projects import INCLUDE, INJECT, USUAL, for_each_cmake
 
 PROJECT = "project(app LANGUAGES C)\n"
@@ -50,6 +51,74 @@ class Guard:
         self.assertIn("[image-too-large]", self.built(PROJECT + BIG, INJECT, env=machine()))
         self.assertIn("[image-too-large]",
                       self.built(PROJECT + INCLUDE + BIG, "-DCUDA_ARCHSEL_SELECT=OFF"))
+
+    def test_every_kind_of_target_in_every_folder(self):
+        self.write("source/sub/CMakeLists.txt", "".join(
+            f"add_library({kind.lower()} {kind} ../main.c ../big.o)\n" for kind in ["STATIC", "SHARED", "MODULE"]))
+        body = f"{PROJECT}set(CMAKE_RANLIB :)\nadd_subdirectory(sub)\n{INCLUDE}{BIG}"
+        for generator in ["Ninja", "Unix Makefiles"]:
+            text = self.built(body if generator == "Ninja" else body.replace("set(CMAKE_RANLIB :)", ""),
+                              "-DCUDA_ARCHSEL_LIMIT=19MiB", generator=generator)
+            self.assertEqual((text.count("[image-too-large]"), text.count("[archive-too-large]")), (3, 1), text)
+
+    def test_the_projects_launchers_keep_working(self):
+        log = self.folder / "log"
+        launcher = self.write("launch", f'#!/bin/sh\necho "$MARK$1" >> {log}\nshift\nexec "$@"\n', executable=True)
+        for before, after, expected in [
+            (f'set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "{launcher} early")', "", "early"),
+            ("", f'set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "{launcher} late {program("ccache")}")', "late"),
+            ("", f'set_property(DIRECTORY PROPERTY RULE_LAUNCH_LINK "{launcher} folder")', "folder"),
+            ("", f'set_property(TARGET app PROPERTY RULE_LAUNCH_LINK "MARK=shell- {launcher} own")', "shell-own"),
+        ]:
+            log.unlink(missing_ok=True)
+            text = self.built(f"{PROJECT}{before}\n{INCLUDE}{BIG}{after}", "-DCUDA_ARCHSEL_LIMIT=19MiB")
+            self.assertIn("[image-too-large]", text)
+            self.assertEqual(log.read_text(), expected + "\n")
+
+    def test_where_it_cannot_hold_it_says_so_and_the_build_goes_on(self):
+        self.project(PROJECT + INCLUDE + BIG)
+        self.assertIn("[guard-inactive]", self.configure("-DCUDA_ARCHSEL_GUARD_PRE_LINK=ON").out)
+        self.build()
+        self.build_folder = self.folder / "a`b"
+        self.assertIn("[guard-inactive]", self.configure().err)
+
+    def test_a_targets_own_limit_and_the_report(self):
+        body = (PROJECT + INCLUDE + BIG + "add_executable(other main.c big.o)\ncuda_archsel_limit(other 19MiB)\n"
+                "add_executable(unbuilt EXCLUDE_FROM_ALL main.c)\n")
+        self.assertRegex(self.built(body), r"warning: other will be about 20.0 MiB, 1.0 MiB over your limit")
+        text = self.build("--target", "cuda-archsel-report").out
+        self.assertRegex(text, r"-- app: ok: .*20.0 MiB.*\n-- other: over: .*\n-- unbuilt: not linked yet\n")
+        report = json.loads((self.build_folder / "cuda-archsel/report.json").read_text())
+        self.assertEqual({target["name"]: (target["verdict"], target["fatbin_bytes"]) for target in report["targets"]},
+                         {"app": ("ok", 20 << 20), "other": ("over", 20 << 20)})
+        self.project(body + "cuda_archsel_limit(app lots)")
+        self.assertIn("cuda_archsel_limit(app): 'lots'", self.configure(status=1).err)
+
+    def test_large_image_moves_device_code_where_the_linker_can(self):
+        self.write("source/cuda-archsel.ini", "[limits]\nwarn-at = 10MiB\n")
+        body = USUAL.replace("main.cu", "main.cu big.o") + "set_property(TARGET app PROPERTY CUDA_SEPARABLE_COMPILATION ON)\n"
+        self.assertIn("cuda_archsel_large_image(app)", self.built(body))
+        self.project(body + "cuda_archsel_large_image(app)")
+        for linker, moves in [("bfd", True), ("lld", True), ("gold", False)]:
+            result = self.configure(f"-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld={linker}")
+            self.assertEqual(("linked as usual" in result.err, "[image-too-large]" in self.build().text), (not moves,) * 2)
+            sections = self.call("readelf", "-SW", self.build_folder / "app").out
+            self.assertEqual(sections.index(" .nv_fatbin") > sections.index(" .bss"), moves)
+
+    def test_msvc_style_links_with_either_hook(self):
+        sparse.coff(self.folder / "source/big.obj", 20 << 20)
+        self.write("source/part.c", "int part;\n")
+        self.write("source/sub/CMakeLists.txt", "add_library(part STATIC ../part.c ../big.obj)\n"
+                   "add_library(app SHARED ../main.c)\ntarget_link_libraries(app PRIVATE part)\n"
+                   "target_link_options(app PRIVATE /noentry /nodefaultlib /export:main)\n")
+        body = f"{PROJECT}{INCLUDE}add_subdirectory(sub)\nadd_library(top STATIC part.c)\ncuda_archsel_limit(part 1GiB)"
+        options = [f"-DCMAKE_TOOLCHAIN_FILE={SOURCE}/samples/overflow/msvc-abi.cmake", "-DCUDA_ARCHSEL_SELECT=OFF",
+                   "-DCMAKE_BUILD_TYPE=Release", "-DCUDA_ARCHSEL_LIMIT=19MiB"]
+        for hook in ["-DCUDA_ARCHSEL_GUARD_PRE_LINK=OFF", "-DCUDA_ARCHSEL_GUARD_PRE_LINK=ON"]:
+            self.assertRegex(self.built(body, *options, hook), r"warning: .*app.dll will be about 20.0 MiB")
+            self.assertIn("top: ok", self.build("--target", "cuda-archsel-report").out)
+            self.built(body, *options, hook, "-DCUDA_ARCHSEL_GUARD=ERROR", status=1)
+            self.assertFalse((self.build_folder / "sub/app.dll").exists())
 
 
 globals().update(for_each_cmake(Guard))

@@ -42,7 +42,7 @@ class Reconfigure:
         off_path = ":".join(folder for folder in os.environ["PATH"].split(":") if not Path(folder, "nvcc").exists())
         for body, options, variables in [
             (USUAL, [f"-DCMAKE_PREFIX_PATH={root}"], {}),
-            (USUAL, [], {"PATH": off_path, "CUDA_HOME": root}),
+            (USUAL, ["-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF"], {"PATH": off_path, "CUDA_HOME": root}),
             (USUAL.replace("enable_language(CUDA)", late), [], {}),
         ]:
             shutil.rmtree(self.build_folder, ignore_errors=True)

@@ -28,6 +28,13 @@ class Samples(Case):
         self.assertIn("has no nvcc", text)
         self.assertIn("-gencode=arch=compute_80,code=sm_80", text)
 
+    def test_overflow(self):
+        text = self.call("samples/overflow/run").out
+        self.assertRegex(text, r"error: framework.dll will be about 2.00 GiB, 4.4 MiB over .*LNK1248")
+        self.assertIn("(0x8046A000)", text)
+        self.assertIn("no target GPU needs: sm_50, sm_52, sm_60, sm_61, sm_70, sm_75 and sm_80", text)
+        self.assertIn("framework: ok", text)
+
     def test_make(self):
         def make(gpus, status=0):
             env = machine(gpus, PATH=f"{BUILD}/bin:{os.environ['PATH']}")

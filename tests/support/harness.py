@@ -124,9 +124,12 @@ class Case(unittest.TestCase):
 
     def images_in(self, binary):
         """What NVIDIA's cuobjdump finds in a file: {"sm_80", "compute_90"}."""
-        listing = self.call(program("cuobjdump", "cuobjdump-12.9"), "-lelf", "-lptx", binary).out
+        # 13.2 cannot read the sm_90 cubins of nvcc 12.0, and 12.9 misses the suffixes of nvcc 13.
+        result = self.call(program("cuobjdump", "cuobjdump-13.2"), "-lelf", "-lptx", binary, status=None)
+        if result.status != 0:
+            result = self.call(program("cuobjdump", "cuobjdump-12.9"), "-lelf", "-lptx", binary)
         return {("sm_" if kind == "cubin" else "compute_") + arch
-                for arch, kind in re.findall(r"\.sm_(\w+)\.(cubin|ptx)$", listing, re.MULTILINE)}
+                for arch, kind in re.findall(r"\.sm_(\w+)\.(cubin|ptx)$", result.out, re.MULTILINE)}
 
 
 def main():

@@ -1,0 +1,26 @@
+#[=======================================================================[.rst:
+cuda_archsel_limit
+------------------
+
+Gives one target a budget of its own, in place of ``CUDA_ARCHSEL_LIMIT``. The
+linker's limit still holds.
+
+.. code-block:: cmake
+
+  cuda_archsel_limit(<target> <size>)
+
+``<size>``
+  As ``1.5GiB``, ``400MB`` or ``0x80000000``.
+#]=======================================================================]
+include_guard(GLOBAL)
+
+include("${CMAKE_CURRENT_LIST_DIR}/detail/Guard.cmake")
+
+# See above.
+function(cuda_archsel_limit target size)
+  set_property(TARGET "${target}" PROPERTY CUDA_ARCHSEL_LIMIT "${size}")
+  get_property(tool GLOBAL PROPERTY _CUDA_ARCHSEL_ACTIVE_TOOL)
+  if(tool)
+    _cuda_archsel_check_limit("${tool}" none "${size}" "cuda_archsel_limit(${target})")
+  endif()
+endfunction()

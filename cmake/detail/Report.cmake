@@ -1,0 +1,38 @@
+# The script of the cuda-archsel-report target. Prints the records in FOLDER/links of the targets in
+# FOLDER/targets.txt, and joins them in FOLDER/report.json.
+cmake_policy(VERSION 3.17)
+include("${CMAKE_CURRENT_LIST_DIR}/Common.cmake")
+
+# Reads the records, and writes the report.
+function(_cuda_archsel_write_report folder)
+  file(STRINGS "${folder}/targets.txt" targets)
+  set(unlinked ${targets})
+  set(lines "")
+  set(joined "")
+  set(separator "")
+  # file(GLOB) would take brackets in the folder's name for a pattern.
+  string(REGEX REPLACE "([][])" "[\\1]" pattern "${folder}")
+  file(GLOB records "${pattern}/links/link-*.json")
+  foreach(path IN LISTS records)
+    file(READ "${path}" record)
+    foreach(key name verdict summary)
+      _cuda_archsel_json_string("${record}" ${key} ${key})
+    endforeach()
+    if(name IN_LIST targets)
+      list(REMOVE_ITEM unlinked "${name}")
+      list(APPEND lines "${name}: ${verdict}: ${summary}")
+      string(APPEND joined "${separator}${record}")
+      set(separator ",")
+    endif()
+  endforeach()
+  list(TRANSFORM unlinked APPEND ": not linked yet")
+  list(APPEND lines ${unlinked})
+  list(SORT lines)
+  foreach(line IN LISTS lines)
+    message(STATUS "${line}")
+  endforeach()
+  file(WRITE "${folder}/report.json" "{\"schema\": 1, \"targets\": [\n${joined}]}\n")
+  message(STATUS "Wrote ${folder}/report.json")
+endfunction()
+
+_cuda_archsel_write_report("${FOLDER}")

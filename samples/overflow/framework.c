@@ -1,0 +1,6 @@
+int framework_version(void);
+
+int framework_version(void)
+{
+    return 2;
+}

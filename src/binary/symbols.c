@@ -1,0 +1,153 @@
+#include "binary/symbols.h"
+
+enum {
+    ELF_SYMBOL_TABLE = 2,
+    ELF_DYNAMIC_SYMBOLS = 11,
+    ELF_LARGE_INDEXES = 18,
+    ELF_FIRST_SPECIAL = 0xFF00,
+    ELF_LARGE_COMMON = 0xFF02,
+    ELF_COMMON = 0xFFF2,
+    ELF_INDEX_ELSEWHERE = 0xFFFF,
+    COFF_EXTERNAL = 2,
+    COFF_STATIC = 3,
+    COFF_WEAK = 105,
+    COFF_ASSOCIATIVE = 5,
+    IMPORT_HEADER_SIZE = 20,
+};
+
+static bool load_section(struct arena *arena, const struct elf *elf, size_t index,
+                         struct span *bytes, struct error *error)
+{
+    *bytes = (struct span){0};
+    return index >= elf->sections.count ||
+           source_load(arena, elf->source, elf->sections.items[index].offset,
+                       elf->sections.items[index].stored, "a symbol table", bytes, error);
+}
+
+static size_t find_section(const struct elf *elf, uint32_t type)
+{
+    size_t index = 0;
+    while (index < elf->sections.count && elf->sections.items[index].type != type)
+        index++;
+    return index;
+}
+
+static struct object_symbol parse_elf_symbol(const struct elf *elf, struct span entry,
+                                             struct span names, uint32_t large_index)
+{
+    size_t at = elf->wide ? 4 : 12;
+    unsigned type = span_u8(entry, at) & 0xFU;
+    unsigned binding = span_u8(entry, at) >> 4U;
+    unsigned visibility = span_u8(entry, at + 1) & 3U;
+    uint32_t index = span_u16(entry, at + 2);
+    const char *name = span_string(names, span_u32(entry, 0));
+    struct object_symbol symbol = {
+        .name = name ? name : "",
+        .place = index == 0                                         ? PLACE_UNDEFINED
+                 : index == ELF_COMMON || index == ELF_LARGE_COMMON ? PLACE_COMMON
+                                                                    : PLACE_OTHER,
+        .section = index == ELF_INDEX_ELSEWHERE ? large_index : index,
+        .size = elf->wide ? span_u64(entry, 16) : span_u32(entry, 8),
+        .alignment = elf->wide ? span_u64(entry, 8) : span_u32(entry, 4),
+        .global = binding != 0,
+        .weak = binding == 2,
+        .hidden = visibility == 1 || visibility == 2,
+        .bound_here = visibility == 3,
+        .function = type == 2 || type == 10,
+    };
+    if (index != 0 && (index < ELF_FIRST_SPECIAL || index == ELF_INDEX_ELSEWHERE) &&
+        symbol.section < elf->sections.count)
+        symbol.place = PLACE_SECTION;
+    if (!*symbol.name && symbol.place == PLACE_SECTION)
+        symbol.name = elf->sections.items[symbol.section].name;
+    return symbol;
+}
+
+bool symbols_of_elf(struct arena *arena, const struct elf *elf, struct object_symbols *symbols,
+                    struct error *error)
+{
+    *symbols = (struct object_symbols){0};
+    size_t index =
+        find_section(elf, elf->type == ELF_RELOCATABLE ? ELF_SYMBOL_TABLE : ELF_DYNAMIC_SYMBOLS);
+    struct span table;
+    struct span names;
+    struct span large_indexes;
+    if (index == elf->sections.count)
+        return true;
+    if (!load_section(arena, elf, index, &table, error) ||
+        !load_section(arena, elf, elf->sections.items[index].link, &names, error) ||
+        !load_section(arena, elf, find_section(elf, ELF_LARGE_INDEXES), &large_indexes, error))
+        return false;
+    size_t entry_size = elf->wide ? 24 : 16;
+    symbols->count = table.size / entry_size;
+    symbols->items = arena_allocate(arena, symbols->count, sizeof *symbols->items);
+    for (size_t i = 0; i < symbols->count; i++)
+        symbols->items[i] = parse_elf_symbol(elf, span_slice(table, i * entry_size, entry_size),
+                                             names, span_u32(large_indexes, i * 4));
+    return true;
+}
+
+static struct object_symbol parse_coff_symbol(struct arena *arena, const struct coff *coff,
+                                              struct span entry, struct span auxiliary)
+{
+    const char *name = span_u32(entry, 0) == 0 ? span_string(coff->strings, span_u32(entry, 4))
+                                               : string_copy(arena, (const char *)entry.data, 8);
+    uint32_t number = coff->big ? span_u32(entry, 12) : span_u16(entry, 12);
+    unsigned storage = span_u8(entry, entry.size - 2);
+    struct object_symbol symbol = {.name = name ? name : "",
+                                   .place = PLACE_OTHER,
+                                   .section = number - 1,
+                                   .global = storage == COFF_EXTERNAL || storage == COFF_WEAK,
+                                   .weak = storage == COFF_WEAK};
+    if (number == 0) {
+        symbol.size = span_u32(entry, 8);
+        symbol.alignment = symbol.size < 32 ? 8 : 32;
+        symbol.place = symbol.size > 0 ? PLACE_COMMON : PLACE_UNDEFINED;
+    } else if (number <= coff->sections.count) {
+        symbol.place = PLACE_SECTION;
+    }
+    symbol.defines_section =
+        storage == COFF_STATIC && auxiliary.size > 0 && span_u16(entry, entry.size - 4) == 0;
+    if (symbol.defines_section && span_u8(auxiliary, 14) == COFF_ASSOCIATIVE)
+        symbol.goes_with =
+            span_u16(auxiliary, 12) | (coff->big ? (uint32_t)span_u16(auxiliary, 16) << 16 : 0);
+    return symbol;
+}
+
+bool symbols_of_coff(struct arena *arena, const struct coff *coff, struct object_symbols *symbols,
+                     struct error *error)
+{
+    size_t entry_size = coff->big ? 20 : 18;
+    struct span table;
+    if (!source_load(arena, coff->source, coff->symbols_offset,
+                     (uint64_t)coff->symbol_count * entry_size, "the COFF symbol table", &table,
+                     error))
+        return false;
+    *symbols = (struct object_symbols){
+        arena_allocate(arena, coff->symbol_count, sizeof *symbols->items), coff->symbol_count};
+    for (size_t i = 0, auxiliaries = 0; i < symbols->count; i++) {
+        struct span entry = span_slice(table, i * entry_size, entry_size);
+        if (auxiliaries > 0) {
+            symbols->items[i] = (struct object_symbol){.name = "", .place = PLACE_OTHER};
+            auxiliaries--;
+            continue;
+        }
+        auxiliaries = span_u8(entry, entry_size - 1);
+        symbols->items[i] = parse_coff_symbol(
+            arena, coff, entry,
+            span_slice(table, (i + 1) * entry_size, auxiliaries > 0 ? entry_size : 0));
+    }
+    return true;
+}
+
+bool symbols_of_import(struct arena *arena, struct source member, const char **name,
+                       struct error *error)
+{
+    struct span names;
+    if (!source_load(arena, member, IMPORT_HEADER_SIZE,
+                     member.size > IMPORT_HEADER_SIZE ? member.size - IMPORT_HEADER_SIZE : 1,
+                     "an import's name", &names, error))
+        return false;
+    *name = (const char *)names.data;
+    return true;
+}

@@ -1,0 +1,47 @@
+/* The symbol tables of ELF and COFF files, in the terms that the two share. */
+#ifndef BINARY_SYMBOLS_H
+#define BINARY_SYMBOLS_H
+
+#include "binary/coff.h"
+#include "binary/elf.h"
+
+enum place {
+    PLACE_UNDEFINED,
+    PLACE_SECTION,
+    PLACE_COMMON,
+    PLACE_OTHER, /* absolute, debug data, or the auxiliary record of a COFF symbol */
+};
+
+struct object_symbol {
+    const char *name;
+    enum place place;
+    uint32_t section; /* an index into the file's `sections` */
+    uint64_t size;
+    uint64_t alignment; /* of a common symbol */
+    bool global;
+    bool weak;
+    bool hidden;     /* never exported */
+    bool bound_here; /* exported, but never replaced */
+    bool function;
+    /* COFF only: the record that defines a section may tie it to another. */
+    bool defines_section;
+    uint32_t goes_with; /* one more than the index of that other section, or 0 */
+};
+
+/* By their index in the file, as relocations and groups name them. */
+struct object_symbols {
+    struct object_symbol *items;
+    size_t count;
+};
+
+/* An object's table, or a shared library's dynamic one. */
+bool symbols_of_elf(struct arena *arena, const struct elf *elf, struct object_symbols *symbols,
+                    struct error *error);
+bool symbols_of_coff(struct arena *arena, const struct coff *coff, struct object_symbols *symbols,
+                     struct error *error);
+
+/* The name that a short member of an import library defines, without "__imp_". */
+bool symbols_of_import(struct arena *arena, struct source member, const char **name,
+                       struct error *error);
+
+#endif

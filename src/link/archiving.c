@@ -1,0 +1,204 @@
+#include "link/archiving.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "binary/archive.h"
+#include "binary/kind.h"
+#include "link/script.h"
+#include "link/search.h"
+#include "os/files.h"
+#include "os/os.h"
+
+enum {
+    SIGNATURE_SIZE = 8,
+    HEADER_SIZE = 60,
+    LONGEST_SHORT_NAME = 15,
+};
+
+struct archiving {
+    struct linking *linking;
+    struct map replaced; /* the names of new members, which `ar r` puts in place of old ones */
+    uint64_t members;
+    uint64_t member_bytes;
+    uint64_t long_name_bytes;
+    uint64_t symbols;
+    uint64_t symbol_name_bytes;
+    uint64_t unindexed_bytes; /* of members whose symbols cannot be read */
+};
+
+static bool read_symbols(struct archiving *archiving, struct arena *scratch, struct source source,
+                         const char *path, struct error *error)
+{
+    enum binary_kind kind = BINARY_OTHER;
+    struct elf elf = {0};
+    struct coff coff = {0};
+    struct object_symbols symbols = {0};
+    if (!binary_identify(source, &kind, error) ||
+        (kind == BINARY_ELF && !(elf_read(scratch, source, &elf, error) &&
+                                 symbols_of_elf(scratch, &elf, &symbols, error))) ||
+        (kind == BINARY_COFF && !(coff_read(scratch, source, &coff, error) &&
+                                  symbols_of_coff(scratch, &coff, &symbols, error))))
+        return false;
+    archiving->linking->command->windows |= kind == BINARY_COFF;
+    archiving->unindexed_bytes += kind == BINARY_LTO || kind == BINARY_IMPORT ? source.size : 0;
+    for (const struct object_symbol *symbol = symbols.items; symbol < symbols.items + symbols.count;
+         symbol++) {
+        bool indexed = symbol->global &&
+                       (symbol->place != PLACE_UNDEFINED || (kind == BINARY_COFF && symbol->weak));
+        archiving->symbols += indexed;
+        archiving->symbol_name_bytes += indexed ? strlen(symbol->name) + 1 : 0;
+    }
+    struct sections sections = kind == BINARY_ELF ? elf.sections : coff.sections;
+    for (const struct section *section = sections.items; section < sections.items + sections.count;
+         section++) {
+        if (section_is_fatbin(section))
+            (void)linking_place(archiving->linking, &(struct provenance){.path = path}, source,
+                                section, section->name, section->size, true);
+        archiving->unindexed_bytes +=
+            string_starts_with(section->name, ".gnu.lto_.symtab") ? section->size : 0;
+    }
+    return true;
+}
+
+static bool add_member(struct archiving *archiving, const char *path, const char *name,
+                       struct source content, struct error *error)
+{
+    const struct link_command *command = archiving->linking->command;
+    uint64_t bytes = HEADER_SIZE + (command->thin ? 0 : size_align(content.size, 2));
+    archiving->members++;
+    archiving->member_bytes = size_add(archiving->member_bytes, bytes);
+    if (strlen(name) > LONGEST_SHORT_NAME || strchr(name, '/') || command->thin)
+        archiving->long_name_bytes += strlen(name) + 2;
+    tally_add(archiving->linking->arena, &archiving->linking->inputs, path, bytes, 1);
+    struct arena scratch = {0};
+    bool read = read_symbols(archiving, &scratch, source_buffered(&scratch, content), path, error);
+    arena_release(&scratch);
+    return read;
+}
+
+static bool add_file(struct archiving *archiving, const char *path, bool flattens, int depth,
+                     struct error *error);
+
+static bool add_members_of(struct archiving *archiving, const char *path, struct source source,
+                           int depth, struct error *error)
+{
+    struct arena *arena = archiving->linking->arena;
+    struct archive archive;
+    if (!archive_open(arena, source, &archive, error))
+        return false;
+    for (struct member member = {.next = archive.first_member}; member.next < source.size;) {
+        if (!archive_member(arena, &archive, member.next, &member, error))
+            return false;
+        if (map_find(&archiving->replaced, path_name(member.name)) != MAP_ABSENT)
+            continue;
+        if (!(archive.thin
+                  ? add_file(archiving, path_join(arena, path_folder(arena, path), member.name),
+                             depth < 8, depth + 1, error)
+                  : add_member(archiving, path, member.name, member.content, error)))
+            return FAIL_AT(error, member.name);
+    }
+    return true;
+}
+
+static bool add_file(struct archiving *archiving, const char *path, bool flattens, int depth,
+                     struct error *error)
+{
+    const struct link_command *command = archiving->linking->command;
+    struct source source;
+    enum binary_kind kind = BINARY_OTHER;
+    if (!os_source_open(archiving->linking->arena, path, &source, error))
+        return false;
+    bool added = binary_identify(source, &kind, error);
+    if (added && kind == BINARY_ARCHIVE && flattens)
+        added = add_members_of(archiving, path, source, depth, error);
+    else if (added)
+        added =
+            add_member(archiving, path,
+                       command->linker == ARCHIVER_LIB || command->thin ? path : path_name(path),
+                       source, error);
+    os_source_close(source);
+    return added;
+}
+
+/* With /DEF, lib writes an import library: a small member for each export, and three more. */
+static void add_imports(struct archiving *archiving)
+{
+    struct linking *linking = archiving->linking;
+    struct strings exports = linking->command->exports;
+    for (size_t i = 0; i < linking->command->definition_files.count; i++) {
+        char *content = NULL;
+        if (files_read_text(linking->arena, linking->command->definition_files.items[i], &content,
+                            &(struct error){.arena = linking->arena}))
+            definition_read(linking->arena, content, &exports);
+    }
+    archiving->members = exports.count + 3;
+    for (size_t i = 0; i < exports.count; i++) {
+        archiving->member_bytes += HEADER_SIZE + 32 + strlen(exports.items[i]);
+        archiving->unindexed_bytes += 128 + 2 * strlen(exports.items[i]);
+    }
+}
+
+static void add_inputs(struct archiving *archiving)
+{
+    struct linking *linking = archiving->linking;
+    const struct link_command *command = linking->command;
+    struct error error = {.arena = linking->arena};
+    struct map seen = {0};
+    for (const struct link_input *input = command->inputs.items;
+         input < command->inputs.items + command->inputs.count; input++) {
+        const char *path = search_input(linking->arena, command, input, NULL);
+        if (command->linker == ARCHIVER_LIB && !map_insert(linking->arena, &seen, input->name))
+            continue;
+        if (!path || input->kind == INPUT_SOURCE ||
+            !add_file(archiving, path, command->flattens, 0, &error))
+            linking_doubt(
+                linking, UNSEEN_INPUT,
+                !path || input->kind == INPUT_SOURCE
+                    ? string_format(linking->arena, "%s was not found as an object", input->name)
+                    : string_format(linking->arena, "%s cannot be read (%s)", path, error.message));
+    }
+    for (size_t i = 0; command->replaces && i < command->inputs.count; i++)
+        (void)map_add(linking->arena, &archiving->replaced,
+                      path_name(command->inputs.items[i].name));
+    if (command->appends && os_file_kind(command->output) == OS_FILE &&
+        !add_file(archiving, command->output, true, 0, &error))
+        linking_doubt(linking, UNSEEN_INPUT,
+                      string_format(linking->arena, "%s cannot be read (%s)", command->output,
+                                    error.message));
+}
+
+struct image_size archiving_measure(struct linking *linking)
+{
+    const struct link_command *command = linking->command;
+    struct archiving archiving = {.linking = linking};
+    if (command->definition_files.count > 0)
+        add_imports(&archiving);
+    else
+        add_inputs(&archiving);
+    linking->counts.exports = archiving.members;
+
+    uint64_t certain = size_add(SIGNATURE_SIZE, archiving.member_bytes);
+    uint64_t width = certain > UINT32_MAX && command->linker == ARCHIVER_AR ? 8 : 4;
+    uint64_t index =
+        HEADER_SIZE + size_align((archiving.symbols + 1) * width + archiving.symbol_name_bytes, 2);
+    uint64_t names =
+        archiving.long_name_bytes > 0 ? HEADER_SIZE + size_align(archiving.long_name_bytes, 2) : 0;
+    /* lib.exe writes a second, sorted index, and so does llvm-lib from release 17. */
+    uint64_t second =
+        command->linker == ARCHIVER_LIB
+            ? HEADER_SIZE + size_align(8 + archiving.members * 4 + archiving.symbols * 2 +
+                                           archiving.symbol_name_bytes,
+                                       2)
+            : 0;
+    struct image_size size = {.limit = command->windows ? UINT32_MAX : 0,
+                              .fatbin_bytes = linking->placed,
+                              .whole = {certain, certain, certain}};
+    range_add(&size.whole,
+              (struct range){0, index + names + second,
+                             index + names + second + 4 * archiving.unindexed_bytes +
+                                 archiving.symbols * 4 +
+                                 archiving.members * (command->thin ? 256 : 24) + 256});
+    size.reach = size.whole;
+    return size;
+}

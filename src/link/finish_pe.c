@@ -1,0 +1,95 @@
+/* The tables that a PE linker adds, and SizeOfImage. */
+#include <string.h>
+
+#include "link/linking.h"
+
+enum {
+    PAGE = 4096,
+    EXPORT_BYTES = 10,
+};
+
+/* MinGW exports every symbol of a DLL that names none. */
+static void export_all(struct linking *linking)
+{
+    for (size_t id = 0; id < linking->symbols.count; id++) {
+        const char *name = linking->symbols.names.keys.items[id];
+        if (linking->symbols.items[id].state >= SYMBOL_COMMON &&
+            !string_starts_with(name, "__imp_") && name[0] != '.') {
+            linking->counts.exports++;
+            linking->counts.export_name_bytes += strlen(name) + 1;
+        }
+    }
+}
+
+static void add_tables(struct linking *linking)
+{
+    const struct link_command *command = linking->command;
+    struct layout *layout = &linking->layout;
+    bool mingw = command->linker < LINKER_MICROSOFT;
+    for (const struct symbol *symbol = linking->symbols.items;
+         symbol < linking->symbols.items + linking->symbols.count; symbol++)
+        if (symbol->state == SYMBOL_COMMON)
+            (void)layout_place(layout_section(layout, mingw ? ".bss" : ".data"), symbol->size,
+                               symbol->alignment, !command->drops_sections);
+
+    bool automatic =
+        mingw && (command->exports_all || (command->shared && linking->counts.exports == 0));
+    if (automatic)
+        export_all(linking);
+    struct table_counts counts = linking->counts;
+    uint64_t exports = counts.exports * EXPORT_BYTES + counts.export_name_bytes;
+    if (exports > 0)
+        range_add(&layout_section(layout, mingw ? ".edata" : ".rdata")->size,
+                  (struct range){0, exports + 64, exports + 512});
+    /* A name that is only guessed to be exported must not stop a link. */
+    linking->counts.exports = automatic ? 0 : counts.exports;
+    if (counts.local_addresses > 0) {
+        uint64_t pages = counts.relocated_pages * 2 < counts.local_addresses
+                             ? counts.relocated_pages * 2
+                             : counts.local_addresses;
+        range_add(&layout_section(layout, ".reloc")->size,
+                  (struct range){0, counts.local_addresses * 2 + counts.relocated_pages * 9,
+                                 counts.local_addresses * 2 + pages * 10});
+    }
+}
+
+/*
+ * link.exe leaves room to grow in an incremental image. For a fat binary that was 1.2 times the
+ * size plus 256 bytes, in five real images. It is taken to be the same for the rest, give or take.
+ */
+static struct range incremental_padding(const struct linking *linking,
+                                        const struct output_section *output)
+{
+    bool is_fatbin = string_is_one_of(output->name, ".nv_fatbin __nv_relfatbin");
+    uint64_t pieces = 0;
+    for (size_t i = 0; is_fatbin && i < linking->fatbins.count; i++)
+        pieces += linking->fatbins.items[i].section == output->name;
+    uint64_t figure = output->size.figure / 5 + pieces * 256;
+    return (struct range){0, figure,
+                          is_fatbin ? figure + figure / 20 + pieces * 256 : output->size.figure};
+}
+
+struct image_size linking_finish_pe(struct linking *linking)
+{
+    const struct link_command *command = linking->command;
+    add_tables(linking);
+    /* The headers, and room for small sections that the linker makes: debug, manifest, load
+     * settings. */
+    struct image_size size = {
+        .limit = 2 * GIB, .whole = {PAGE, PAGE, (command->incremental ? 64 : 8) * (uint64_t)PAGE}};
+    for (const struct output_section *output = linking->layout.items;
+         output < linking->layout.items + linking->layout.count; output++) {
+        struct range bytes = output_section_size(output);
+        struct range padding =
+            command->incremental ? incremental_padding(linking, output) : (struct range){0};
+        range_add(&bytes, padding);
+        size.incremental_padding = size_add(size.incremental_padding, padding.figure);
+        if (string_is_one_of(output->name, ".nv_fatbin __nv_relfatbin"))
+            size.fatbin_bytes = size_add(size.fatbin_bytes, bytes.figure);
+        /* The low end is not rounded up, since a linker may join sections. */
+        range_add(&size.whole, (struct range){bytes.low, size_align(bytes.figure, PAGE),
+                                              size_align(bytes.high, PAGE)});
+    }
+    size.reach = size.whole;
+    return size;
+}

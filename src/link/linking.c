@@ -1,0 +1,73 @@
+#include "link/linking.h"
+
+#include <string.h>
+
+size_t linking_symbol(struct linking *linking, const char *name)
+{
+    size_t id = map_add(linking->arena, &linking->symbols.names, name);
+    if (id == linking->symbols.count)
+        *LIST_PUSH(linking->arena, &linking->symbols) = (struct symbol){0};
+    return id;
+}
+
+void linking_advance(struct linking *linking, size_t id, enum symbol_state state)
+{
+    struct symbol *symbol = &linking->symbols.items[id];
+    if (symbol->state >= state)
+        return;
+    symbol->state = (uint8_t)state;
+    if (state == SYMBOL_WANTED && symbol->offered_by)
+        *LIST_PUSH(linking->arena, &linking->newly_wanted) = id;
+}
+
+size_t linking_take_symbol(struct linking *linking, const struct object_symbol *symbol, bool kept)
+{
+    size_t id = linking_symbol(linking, symbol->name);
+    struct symbol *known = &linking->symbols.items[id];
+    known->referenced = true;
+    known->hidden |= symbol->hidden;
+    known->bound_here |= symbol->bound_here;
+    known->function |= symbol->function;
+    if (symbol->place == PLACE_COMMON && known->state <= SYMBOL_COMMON) {
+        known->size = known->state == SYMBOL_COMMON && known->size > symbol->size ? known->size
+                                                                                  : symbol->size;
+        if (symbol->alignment > known->alignment)
+            known->alignment =
+                symbol->alignment < GIB ? (uint32_t)symbol->alignment : (uint32_t)GIB;
+        linking_advance(linking, id, SYMBOL_COMMON);
+    } else if (symbol->place == PLACE_UNDEFINED || !kept) {
+        linking_advance(linking, id, symbol->weak || !kept ? SYMBOL_WEAKLY_WANTED : SYMBOL_WANTED);
+    } else if (!(symbol->weak && known->state == SYMBOL_COMMON)) {
+        linking_advance(linking, id, SYMBOL_DEFINED);
+    }
+    return id;
+}
+
+bool linking_take_group(struct linking *linking, const char *name)
+{
+    size_t id = linking_symbol(linking, name);
+    bool first = !linking->symbols.items[id].group_taken;
+    linking->symbols.items[id].group_taken = true;
+    return first;
+}
+
+uint64_t linking_place(struct linking *linking, const struct provenance *origin, struct source file,
+                       const struct section *section, const char *output, uint64_t size,
+                       bool certain)
+{
+    struct output_section *into = layout_section(&linking->layout, output);
+    certain &= !origin->optional;
+    linking->certain_from_archives =
+        size_add(linking->certain_from_archives, certain && origin->pulled ? size : 0);
+    if (section_is_fatbin(section) && section->stored > 0)
+        *LIST_PUSH(linking->arena, &linking->fatbins) =
+            (struct fatbin_place){string_copy(linking->arena, origin->path, strlen(origin->path)),
+                                  into->name, file.start + section->offset, section->stored};
+    linking->placed = size_add(linking->placed, size);
+    return layout_place(into, size, section->alignment, certain);
+}
+
+void linking_doubt(struct linking *linking, uint64_t allowance, const char *what)
+{
+    *LIST_PUSH(linking->arena, &linking->command->doubts) = (struct doubt){what, allowance};
+}

@@ -1,0 +1,184 @@
+/*
+ * A compiler driver adds start files, libraries and folders of its own. It is asked for them with
+ * -###, which runs nothing. It gets only its own options and one mark in place of the inputs, so
+ * the question is short, and has the same answer for most links of a project.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "base/path.h"
+#include "base/size.h"
+#include "link/parsers.h"
+#include "link/response.h"
+#include "os/files.h"
+#include "os/os.h"
+
+#define MARK "--cuda-archsel-inputs"
+
+enum {
+    DRIVER_TIMEOUT_MS = 60000
+};
+
+static const char TAKE_VALUES[] =
+    "-L -T -u -e -z -B -F -x -I -D -U -include -isystem -iquote -idirafter -isysroot --sysroot "
+    "-target --param -specs -MF -MT -MQ -MJ -Xclang -mllvm -Xassembler -Xpreprocessor -rpath "
+    "-wrapper";
+static const char CACHE_SIGNATURE[] = "# A compiler driver's link command, kept by cuda-archsel\n";
+
+struct split {
+    struct strings question; /* the program and its own options */
+    struct strings passed;   /* what it would hand to the linker, in order */
+    struct strings sources;
+    const char *output;
+};
+
+static bool split_arguments(struct arena *arena, const struct strings *arguments,
+                            struct split *split, struct error *error)
+{
+    strings_add(arena, &split->question, arguments->items[0]);
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        bool has_next = i + 1 < arguments->count;
+        if (string_is_one_of(argument, "-c -S -E -M -MM -fsyntax-only --version"))
+            return FAIL(error, NULL, "with %s, nothing is linked", argument);
+        if (argument[0] != '-') {
+            strings_add(arena, is_source_file(arena, argument) ? &split->sources : &split->passed,
+                        argument);
+        } else if (argument[1] == 'o' || argument[1] == 'l') {
+            const char *value = argument[2] || !has_next ? argument + 2 : arguments->items[++i];
+            *(argument[1] == 'o' ? &split->output : LIST_PUSH(arena, &split->passed)) =
+                argument[1] == 'o' ? value : string_format(arena, "-l%s", value);
+        } else if (string_starts_with(argument, "-Wl,")) {
+            struct strings pieces = string_split(arena, argument + 4, ",");
+            for (size_t j = 0; j < pieces.count; j++)
+                strings_add(arena, &split->passed, pieces.items[j]);
+        } else if (has_next && string_equal(argument, "-Xlinker")) {
+            strings_add(arena, &split->passed, arguments->items[++i]);
+        } else {
+            strings_add(arena, &split->question, argument);
+            if (has_next && string_is_one_of(argument, TAKE_VALUES))
+                strings_add(arena, &split->question, arguments->items[++i]);
+        }
+    }
+    return split->passed.count + split->sources.count > 0 ||
+           FAIL(error, NULL, "%s is given nothing to link", arguments->items[0]);
+}
+
+/* Named by all that the answer depends on. NULL where there is no cache. */
+static const char *cache_path(struct arena *arena, const struct link_context *context,
+                              const struct strings *question)
+{
+    const char *program =
+        context->cache_folder ? files_find_program(arena, question->items[0]) : NULL;
+    const char *real = program ? os_real_path(arena, program) : NULL;
+    const char *folders = os_environment(arena, "LIBRARY_PATH");
+    if (!real)
+        return NULL;
+    const char *key = string_format(arena, "%s\n%s\n%s", real, folders ? folders : "",
+                                    strings_join(arena, question, "\n"));
+    return path_join(arena, context->cache_folder,
+                     string_format(arena, "driver-%016" PRIx64 ".txt", map_hash(key, strlen(key))));
+}
+
+/* An upgraded compiler has its start files in another folder. */
+static const char *cached_answer(struct arena *arena, const char *path)
+{
+    char *content = NULL;
+    if (!path || !files_read_text(arena, path, &content, &(struct error){.arena = arena}) ||
+        !string_starts_with(content, CACHE_SIGNATURE))
+        return NULL;
+    const char *line = string_after(content, CACHE_SIGNATURE);
+    struct strings words = quoting_split(arena, line, QUOTING_GNU);
+    for (size_t i = 0; i < words.count; i++)
+        if (path_is_absolute(words.items[i]) && string_ends_with(words.items[i], ".o") &&
+            os_file_kind(words.items[i]) != OS_FILE)
+            return NULL;
+    return strings_contain(&words, MARK) ? line : NULL;
+}
+
+/* The linker's command line, with MARK where the inputs go. NULL if the driver does not say. */
+static const char *ask(struct arena *arena, const struct link_context *context,
+                       struct strings question)
+{
+    const char *path = cache_path(arena, context, &question);
+    const char *line = cached_answer(arena, path);
+    if (line)
+        return line;
+    strings_add(arena, &question, "-###");
+    strings_add(arena, &question, "-Wl," MARK);
+    struct error ignored = {.arena = arena};
+    struct os_result result;
+    if (!os_run(arena, &(struct os_command){question, NULL, DRIVER_TIMEOUT_MS}, &result, &ignored))
+        return NULL;
+    while ((line = string_take_line(&result.output)) != NULL &&
+           !(line[0] == ' ' && strstr(line, MARK)))
+        continue;
+    bool changed = false;
+    if (line && path)
+        (void)files_update(arena, path, string_format(arena, "%s%s\n", CACHE_SIGNATURE, line),
+                           CACHE_SIGNATURE, &changed, &ignored);
+    return line;
+}
+
+/* For a driver that is not on this machine: its options that the linker has too. */
+static struct strings guess_linker_line(struct arena *arena, const struct strings *question,
+                                        struct link_command *command)
+{
+    struct strings line = {0};
+    strings_add(arena, &line, "ld");
+    for (size_t i = 1; i < question->count; i++) {
+        const char *option = question->items[i];
+        if (string_is_one_of(option, "-shared -static -pie -r") ||
+            string_starts_with(option, "-fuse-ld=") ||
+            (option[0] == '-' && option[1] && strchr("LTu", option[1])))
+            strings_add(arena, &line, option);
+        if (string_is_one_of(option, "-L -T -u") && i + 1 < question->count)
+            strings_add(arena, &line, question->items[++i]);
+    }
+    strings_add(arena, &line, MARK);
+    *LIST_PUSH(arena, &command->doubts) = (struct doubt){
+        string_format(arena, "%s could not be asked for its start files and libraries",
+                      question->items[0]),
+        8 * MIB};
+    return line;
+}
+
+bool parse_driver(struct arena *arena, const struct strings *arguments,
+                  const struct link_context *context, struct link_command *command,
+                  struct error *error)
+{
+    struct split split = {0};
+    if (!split_arguments(arena, arguments, &split, error))
+        return false;
+    const char *answer = ask(arena, context, split.question);
+    struct strings line = answer ? quoting_split(arena, answer, QUOTING_GNU)
+                                 : guess_linker_line(arena, &split.question, command);
+    bool microsoft = program_is(arena, line.items[0], "link");
+    struct strings passed = {0};
+    if (!response_expand(arena, &split.passed, microsoft ? QUOTING_WINDOWS : QUOTING_GNU, false,
+                         &passed, error))
+        return false;
+
+    struct strings whole = {0};
+    for (size_t i = 0; i < line.count; i++) {
+        if (!string_equal(line.items[i], MARK))
+            strings_add(arena, &whole, line.items[i]);
+        for (size_t j = 0; string_equal(line.items[i], MARK) && j < passed.count; j++) {
+            const char *library = microsoft && !strchr(passed.items[j], ':')
+                                      ? string_after(passed.items[j], "-l")
+                                      : NULL;
+            strings_add(arena, &whole,
+                        library ? string_format(arena, "%s%s", library,
+                                                string_ends_with(library, ".lib") ? "" : ".lib")
+                                : passed.items[j]);
+        }
+    }
+    if (!(microsoft ? parse_microsoft : parse_gnu_linker)(arena, &whole, command, error))
+        return false;
+    for (size_t i = 0; i < split.sources.count; i++)
+        *LIST_PUSH(arena, &command->inputs) =
+            (struct link_input){.kind = INPUT_SOURCE, .name = split.sources.items[i]};
+    command->output = split.output ? split.output : command->output;
+    return true;
+}

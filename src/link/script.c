@@ -1,0 +1,148 @@
+#include "link/script.h"
+
+#include <string.h>
+
+/* Words, and each of `marks` alone. Comments, commas and quotes are left out. */
+static struct strings tokenise(struct arena *arena, const char *cursor, const char *marks)
+{
+    const char *stops = string_format(arena, "%s \t\r\n,\"", marks);
+    struct strings tokens = {0};
+    while (*cursor) {
+        size_t length = strchr(marks, *cursor) ? 1 : strcspn(cursor, stops);
+        if (string_starts_with(cursor, "/*")) {
+            const char *end = strstr(cursor + 2, "*/");
+            cursor = end ? end + 2 : "";
+        } else if (*cursor == '#') {
+            cursor += strcspn(cursor, "\n");
+        } else if (*cursor == '"') {
+            length = strcspn(++cursor, "\"");
+            strings_add(arena, &tokens, string_copy(arena, cursor, length));
+            cursor += length + (cursor[length] != '\0');
+        } else {
+            if (length > 0)
+                strings_add(arena, &tokens, string_copy(arena, cursor, length));
+            cursor += length > 0 ? length : 1;
+        }
+    }
+    return tokens;
+}
+
+/* Reads from the bracket after INPUT or GROUP to its end, and returns the index of that. */
+static size_t read_inputs(struct arena *arena, const struct strings *tokens, size_t index,
+                          struct link_input named_as, struct link_inputs *inputs)
+{
+    for (int depth = 0; ++index < tokens->count;) {
+        const char *token = tokens->items[index];
+        depth += string_equal(token, "(") - string_equal(token, ")");
+        if (depth <= 0)
+            break;
+        if (string_is_one_of(token, "( ) AS_NEEDED"))
+            continue;
+        struct link_input input = named_as;
+        input.kind = string_starts_with(token, "-l") ? INPUT_LIBRARY : INPUT_FILE;
+        input.name = input.kind == INPUT_LIBRARY ? token + 2 : token;
+        input.as_needed |= depth > 1;
+        *LIST_PUSH(arena, inputs) = input;
+    }
+    return index;
+}
+
+struct script script_read(struct arena *arena, const char *content, struct link_input named_as)
+{
+    struct script script = {0};
+    struct strings tokens = tokenise(arena, content, "(){};:");
+    size_t bss = 0;
+    size_t fatbin = 0;
+    bool inserts = false;
+    for (size_t i = 0; i < tokens.count; i++) {
+        const char *token = tokens.items[i];
+        script.understood |= string_is_one_of(
+            token, "INPUT GROUP SECTIONS SEARCH_DIR OUTPUT_FORMAT VERSION ENTRY PROVIDE EXTERN");
+        script.own_layout |= string_equal(token, "SECTIONS");
+        inserts |= string_equal(token, "INSERT");
+        if (string_equal(token, ".bss") &&
+            !(inserts && string_equal(tokens.items[i - 1], "BEFORE")))
+            bss = i + 1;
+        if (string_equal(token, ".nv_fatbin") && !fatbin)
+            fatbin = i + 1;
+        if (string_equal(token, "SEARCH_DIR") && i + 2 < tokens.count)
+            strings_add(arena, &script.folders, tokens.items[i + 2]);
+        bool group = string_equal(token, "GROUP");
+        if (group)
+            *LIST_PUSH(arena, &script.inputs) = (struct link_input){.kind = INPUT_GROUP_START};
+        if (group || string_equal(token, "INPUT"))
+            i = read_inputs(arena, &tokens, i, named_as, &script.inputs);
+        if (group)
+            *LIST_PUSH(arena, &script.inputs) = (struct link_input){.kind = INPUT_GROUP_END};
+    }
+    script.own_layout &= !inserts;
+    script.moves_fatbins = fatbin && bss && (inserts || bss < fatbin);
+    return script;
+}
+
+struct version_script version_script_read(struct arena *arena, const char *content)
+{
+    struct version_script script = {0};
+    struct strings tokens = tokenise(arena, content, "{};:");
+    struct strings *patterns = &script.globals;
+    for (size_t i = 0; i + 1 < tokens.count; i++) {
+        const char *token = tokens.items[i];
+        if (string_is_one_of(token, "global local") && string_equal(tokens.items[i + 1], ":"))
+            patterns = token[0] == 'g' ? &script.globals : &script.locals;
+        else if (string_equal(tokens.items[i + 1], ";") && !string_equal(token, "}"))
+            strings_add(arena, patterns, token);
+    }
+    return script;
+}
+
+/* With * and ?. After a mismatch, only the last star takes one more letter. */
+static bool matches(const char *pattern, const char *name)
+{
+    const char *star = NULL;
+    const char *resume = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            star = ++pattern;
+            resume = name;
+        } else if (*pattern == '?' || *pattern == *name) {
+            pattern++;
+            name++;
+        } else if (star) {
+            pattern = star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
+static bool any_matches(const struct strings *patterns, const char *name)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        if (matches(patterns->items[i], name))
+            return true;
+    return false;
+}
+
+bool version_script_hides(const struct version_script *script, const char *symbol)
+{
+    return any_matches(&script->locals, symbol) && !any_matches(&script->globals, symbol);
+}
+
+void definition_read(struct arena *arena, char *content, struct strings *exports)
+{
+    bool exporting = false;
+    for (char *line; (line = string_take_line(&content)) != NULL;) {
+        line[strcspn(line, ";")] = '\0';
+        struct strings words = string_split(arena, line, " \t\"");
+        bool keyword = words.count > 0 &&
+                       string_is_one_of(
+                           words.items[0],
+                           "EXPORTS LIBRARY NAME SECTIONS HEAPSIZE STACKSIZE VERSION DESCRIPTION");
+        if (keyword)
+            exporting = string_equal(words.items[0], "EXPORTS");
+        if (exporting && words.count > keyword)
+            strings_add(arena, exports, words.items[keyword]);
+    }
+}

@@ -1,0 +1,31 @@
+/* The little that the estimate needs from linker scripts, version scripts and .def files. */
+#ifndef LINK_SCRIPT_H
+#define LINK_SCRIPT_H
+
+#include "link/command.h"
+
+struct script {
+    struct link_inputs inputs; /* from INPUT and GROUP */
+    struct strings folders;
+    bool understood;    /* it has a command of a linker script */
+    bool own_layout;    /* SECTIONS replaces the linker's */
+    bool moves_fatbins; /* it puts .nv_fatbin after .bss */
+};
+
+/* Its inputs take their state from `named_as`, the input that the script stands for. */
+struct script script_read(struct arena *arena, const char *content, struct link_input named_as);
+
+struct version_script {
+    struct strings globals; /* patterns */
+    struct strings locals;
+};
+
+struct version_script version_script_read(struct arena *arena, const char *content);
+
+/* A C++ pattern is not understood, and hides nothing that `local: *` does not. */
+bool version_script_hides(const struct version_script *script, const char *symbol);
+
+/* Adds the names under EXPORTS. `content` is cut up in place. */
+void definition_read(struct arena *arena, char *content, struct strings *exports);
+
+#endif

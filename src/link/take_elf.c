@@ -1,0 +1,321 @@
+/* Takes one ELF object or shared library into a link. */
+#include "link/linking.h"
+
+enum {
+    TYPE_RELOCATIONS = 4,
+    TYPE_INIT_ARRAY = 14,
+    TYPE_GROUP = 17,
+    FLAG_MERGE = 0x10,
+    FLAG_STRINGS = 0x20,
+    FLAG_THREAD_LOCAL = 0x400,
+    GROUP_COMDAT = 1,
+    RELOCATION_SIZE = 24,
+    RELOCATIONS_AT_ONCE = 2048,
+};
+
+#define LARGEST_MERGED (64 * MIB)
+
+enum use {
+    USE_NONE,
+    USE_ABSOLUTE,
+    USE_CALL,
+    USE_TABLE,
+    USE_RELATIVE,
+};
+
+struct object {
+    struct linking *linking;
+    struct arena *scratch;
+    const struct provenance *origin;
+    struct elf elf;
+    struct object_symbols symbols;
+    size_t *ids;   /* for each global symbol, its index in the link */
+    bool *dropped; /* for each section */
+    struct error *error;
+};
+
+static bool load(const struct object *object, const struct section *section, struct span *content)
+{
+    return source_load(object->scratch, object->elf.source, section->offset, section->stored,
+                       section->name, content, object->error);
+}
+
+static bool drop_repeated_groups(struct object *object)
+{
+    struct sections sections = object->elf.sections;
+    for (size_t i = 0; i < sections.count; i++) {
+        const struct section *section = &sections.items[i];
+        struct span members;
+        if (string_starts_with(section->name, ".gnu.linkonce."))
+            object->dropped[i] = !linking_take_group(object->linking, section->name);
+        if (section->type != TYPE_GROUP || section->info >= object->symbols.count)
+            continue;
+        if (!load(object, section, &members))
+            return false;
+        if (!(span_u32(members, 0) & GROUP_COMDAT) ||
+            linking_take_group(object->linking, object->symbols.items[section->info].name))
+            continue;
+        for (size_t at = 4; at < members.size; at += 4)
+            if (span_u32(members, at) < sections.count)
+                object->dropped[span_u32(members, at)] = true;
+    }
+    return true;
+}
+
+static const char *output_name(const char *name)
+{
+    static const char *const joined[] = {
+        ".text",       ".rodata",     ".data.rel.ro", ".data", ".bss",   ".gcc_except_table",
+        ".init_array", ".fini_array", ".tdata",       ".tbss", ".ldata", ".lrodata",
+        ".lbss"};
+    for (size_t i = 0; i < COUNT_OF(joined); i++) {
+        const char *rest = name[1] == joined[i][1] ? string_after(name, joined[i]) : NULL;
+        if (rest && (!*rest || *rest == '.'))
+            return joined[i];
+    }
+    return name;
+}
+
+static bool is_dropped(const struct object *object, uint64_t symbol)
+{
+    return symbol < object->symbols.count && object->symbols.items[symbol].place == PLACE_SECTION &&
+           object->dropped[object->symbols.items[symbol].section];
+}
+
+static const struct section *relocations_for(const struct object *object, size_t index)
+{
+    /* They follow their section in all but odd files. */
+    struct sections sections = object->elf.sections;
+    for (size_t step = 1; step < sections.count; step++) {
+        const struct section *section = &sections.items[(index + step) % sections.count];
+        if (section->type == TYPE_RELOCATIONS && section->info == index)
+            return section;
+    }
+    return NULL;
+}
+
+/* The linker drops the unwind records of dropped functions, and merges the common parts. */
+static bool measure_frames(struct object *object, size_t index, uint64_t *size)
+{
+    const struct section *table = object->elf.wide ? relocations_for(object, index) : NULL;
+    struct span frames;
+    struct span relocations = {0};
+    if (!load(object, &object->elf.sections.items[index], &frames) ||
+        (table && !load(object, table, &relocations)))
+        return false;
+    *size = 0;
+    for (size_t offset = 0, next = 0; offset + 8 <= frames.size;) {
+        uint64_t length = (uint64_t)span_u32(frames, offset) + 4;
+        if (length > frames.size - offset)
+            break;
+        while (next < relocations.size && span_u64(relocations, next) < offset + 8)
+            next += RELOCATION_SIZE;
+        if (span_u32(frames, offset + 4) == 0) {
+            *size += layout_merge(&object->linking->layout, span_slice(frames, offset, length),
+                                  false, length, 1);
+        } else if (span_u64(relocations, next) != offset + 8 ||
+                   !is_dropped(object, span_u32(relocations, next + 12))) {
+            *size += length;
+            object->linking->counts.frames++;
+        }
+        offset += (size_t)length;
+    }
+    return true;
+}
+
+/* nvcc's constructor refers to the fat binaries, so no collection of garbage drops those. */
+static bool registers_fatbins(const struct elf *elf)
+{
+    bool has_segment = false;
+    bool has_constructor = false;
+    for (size_t i = 0; i < elf->sections.count; i++) {
+        has_segment |= string_equal(elf->sections.items[i].name, ".nvFatBinSegment");
+        has_constructor |= elf->sections.items[i].type == TYPE_INIT_ARRAY;
+    }
+    return has_segment && has_constructor;
+}
+
+static bool place_section(struct object *object, size_t index, bool is_lto)
+{
+    struct linking *linking = object->linking;
+    const struct link_command *command = linking->command;
+    const struct section *section = &object->elf.sections.items[index];
+    uint64_t size = section->size;
+    bool shrinks = true;
+    struct span content;
+    if (string_equal(section->name, ".eh_frame")) {
+        if (!measure_frames(object, index, &size))
+            return false;
+    } else if (section->flags & FLAG_MERGE && section->stored > 0 &&
+               section->stored <= LARGEST_MERGED) {
+        if (!load(object, section, &content))
+            return false;
+        size = layout_merge(&linking->layout, content, section->flags & FLAG_STRINGS,
+                            section->entry_size, section->alignment);
+    } else {
+        shrinks = section->flags & FLAG_MERGE || string_starts_with(section->name, ".note");
+    }
+
+    bool may_go = command->drops_sections && (!command->drops_only_shared || !section->writable);
+    if (may_go && section_is_fatbin(section))
+        may_go = !command->drops_only_shared && !registers_fatbins(&object->elf);
+    const char *output = output_name(section->name);
+    (void)linking_place(linking, object->origin, object->elf.source, section, output, size,
+                        !shrinks && !may_go && !is_lto);
+    /* Not every linker merges all that can be, and one that cannot merge leaves all. */
+    if (section->flags & FLAG_MERGE || (shrinks && command->linker == LINKER_GOLD))
+        range_add(&layout_section(&linking->layout, output)->size,
+                  (struct range){0, 0, section->size - size + section->alignment});
+    else if (shrinks)
+        range_add(&layout_section(&linking->layout, output)->size,
+                  (struct range){0, 0, size / 8 + 96});
+    return true;
+}
+
+static enum use use_of(unsigned machine, uint32_t type)
+{
+    if (machine == ELF_AARCH64) {
+        if (type == 311 || type == 313 || type == 541 || type == 562)
+            return USE_TABLE;
+        return type == 257                  ? USE_ABSOLUTE
+               : type == 282 || type == 283 ? USE_CALL
+               : type == 275                ? USE_RELATIVE
+                                            : USE_NONE;
+    }
+    if (type == 9 || type == 19 || type == 22 || type == 27 || type == 34 || type == 41 ||
+        type == 42)
+        return USE_TABLE;
+    return type == 1                               ? USE_ABSOLUTE
+           : type == 4 || type == 31               ? USE_CALL
+           : type == 2 || type == 10 || type == 11 ? USE_RELATIVE
+                                                   : USE_NONE;
+}
+
+static void count_use(struct object *object, uint32_t index, enum use use)
+{
+    struct linking *linking = object->linking;
+    if (index >= object->symbols.count || !object->symbols.items[index].global) {
+        linking->counts.local_addresses += use == USE_ABSOLUTE;
+        linking->counts.local_slots += use == USE_TABLE;
+        return;
+    }
+    struct symbol *symbol = &linking->symbols.items[object->ids[index]];
+    symbol->absolute_uses += use == USE_ABSOLUTE;
+    symbol->called |= use == USE_CALL;
+    symbol->through_table |= use == USE_TABLE;
+    symbol->addressed |= use == USE_RELATIVE;
+}
+
+static bool count_relocations(struct object *object, const struct section *table)
+{
+    uint8_t buffer[RELOCATIONS_AT_ONCE * RELOCATION_SIZE];
+    for (uint64_t offset = 0; offset < table->stored; offset += sizeof buffer) {
+        struct span window = {buffer, table->stored - offset < sizeof buffer
+                                          ? (size_t)(table->stored - offset)
+                                          : sizeof buffer};
+        if (!source_read(object->elf.source, table->offset + offset, buffer, window.size,
+                         table->name, object->error))
+            return false;
+        for (size_t at = 0; at < window.size; at += RELOCATION_SIZE)
+            count_use(object, span_u32(window, at + 12),
+                      use_of(object->elf.machine, span_u32(window, at + 8)));
+    }
+    return true;
+}
+
+static bool take_object(struct object *object)
+{
+    struct linking *linking = object->linking;
+    struct sections sections = object->elf.sections;
+    object->ids = arena_allocate(object->scratch, object->symbols.count, sizeof *object->ids);
+    object->dropped = arena_allocate(object->scratch, sections.count, sizeof *object->dropped);
+    if (!drop_repeated_groups(object))
+        return false;
+    for (size_t i = 0; i < object->symbols.count; i++) {
+        struct object_symbol symbol = object->symbols.items[i];
+        symbol.hidden |= linking->command->hides_archives && object->origin->member &&
+                         symbol.place != PLACE_UNDEFINED;
+        if (symbol.global)
+            object->ids[i] = linking_take_symbol(linking, &symbol, !is_dropped(object, i));
+    }
+
+    /* GCC's LTO objects are ELF. What machine code they have may be compiled anew. */
+    bool is_lto = false;
+    for (size_t i = 0; i < sections.count; i++)
+        is_lto |= string_starts_with(sections.items[i].name, ".gnu.lto_");
+    linking->lto_files += is_lto;
+    linking->lto_bytes += is_lto ? object->elf.source.size : 0;
+    for (size_t i = 0; i < sections.count; i++) {
+        const struct section *section = &sections.items[i];
+        /* Zeroed thread-local data is made for each thread, and takes no room in the image. */
+        bool takes_room =
+            section->loaded && !(section->flags & FLAG_THREAD_LOCAL && section->stored == 0);
+        if (takes_room && !object->dropped[i] && !place_section(object, i, is_lto))
+            return false;
+    }
+    for (size_t i = 0; object->elf.wide && i < sections.count; i++) {
+        const struct section *table = &sections.items[i];
+        if (table->type == TYPE_RELOCATIONS && table->info < sections.count &&
+            sections.items[table->info].loaded && !object->dropped[table->info] &&
+            !string_equal(sections.items[table->info].name, ".eh_frame") &&
+            !count_relocations(object, table))
+            return false;
+    }
+    return true;
+}
+
+/* GNU ld forgets an --as-needed library that nothing has asked for by the time it comes. */
+static bool is_needed(const struct object *object)
+{
+    const struct symbols *known = &object->linking->symbols;
+    for (size_t i = 0; i < object->symbols.count; i++) {
+        size_t id = object->symbols.items[i].place == PLACE_UNDEFINED
+                        ? MAP_ABSENT
+                        : map_find(&known->names, object->symbols.items[i].name);
+        if (id != MAP_ABSENT && known->items[id].state == SYMBOL_WANTED)
+            return true;
+    }
+    return false;
+}
+
+static void take_shared_library(struct object *object)
+{
+    struct linking *linking = object->linking;
+    if (object->origin->as_needed && linking->command->linker == LINKER_BFD && !is_needed(object))
+        return;
+    linking->counts.libraries++;
+    for (const struct object_symbol *symbol = object->symbols.items;
+         symbol < object->symbols.items + object->symbols.count; symbol++) {
+        if (!symbol->global)
+            continue;
+        size_t id = linking_symbol(linking, symbol->name);
+        struct symbol *known = &linking->symbols.items[id];
+        known->in_library = true;
+        if (symbol->place != PLACE_UNDEFINED && known->state < SYMBOL_IMPORTED) {
+            known->size = symbol->size;
+            known->function = symbol->function;
+        }
+        linking_advance(linking, id,
+                        symbol->place != PLACE_UNDEFINED ? SYMBOL_IMPORTED
+                        : symbol->weak                   ? SYMBOL_UNSEEN
+                                                         : SYMBOL_WANTED);
+    }
+}
+
+bool linking_take_elf(struct linking *linking, struct arena *scratch, struct source source,
+                      const struct provenance *origin, struct error *error)
+{
+    struct object object = {
+        .linking = linking, .scratch = scratch, .origin = origin, .error = error};
+    if (!elf_read(scratch, source, &object.elf, error) ||
+        !symbols_of_elf(scratch, &object.elf, &object.symbols, error))
+        return false;
+    if (linking->machine == 0) {
+        linking->machine = object.elf.machine;
+        linking->narrow = !object.elf.wide;
+    }
+    if (object.elf.type == ELF_RELOCATABLE)
+        return take_object(&object);
+    take_shared_library(&object);
+    return true;
+}

@@ -1,0 +1,190 @@
+"""The commands that estimate understands, the inputs that it finds, and the limits that it knows."""
+import os
+import re
+import shutil
+
+import sparse
+from harness import TOOL, machine, main, program
+from links import BARE_DLL, MIB, MSVC, Links
+
+GIB = 1 << 30
+
+
+class Commands(Links):
+    def setUp(self):
+        super().setUp()
+        self.call("gcc", "-c", self.write("main.c", "extern char payload[]; int main(void) { return payload[0]; }").name)
+        self.call(program("clang"), MSVC, "-c", "main.c", "-o", "main.obj")
+        sparse.elf(self.folder / "big.o", 20 * MIB)
+        sparse.coff(self.folder / "big one.obj", 20 * MIB)
+
+    def library(self, name, member, archiver=("ar", "rc")):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        self.call(*archiver, name, member)
+
+    def fatbin(self, *command, **options):
+        return self.estimate(*command, **options)["fatbin_bytes"] // MIB
+
+    def test_wrappers_and_names_of_programs(self):
+        link = ["main.o", "big.o", "-o", "out"]
+        for lead in [["ccache", "gcc"], ["flock", "/tmp/lock", "nice", "-n", "5", "cc"], ["env", "CC=gcc", "g++"],
+                     ["/absent/x86_64-linux-gnu-g++-99"], ["ld.gold"], ["mold", "-run", "clang"]]:
+            self.assertEqual(self.fatbin(*lead, *link), 20, lead)
+        self.assertEqual(self.estimate("mold", "-run", "clang", *link)["linker"], "mold")
+        link = ["main.obj", "big one.obj"]
+        for command in [
+            ["cmake", "-E", "vs_link_dll", "--intdir=x", "--rc=rc", "--manifests", "--", "C:\\VC\\LINK.EXE", *link],
+            ["lld-link-14", "-out:a.exe", *link], ["cl", "/nologo", *link, "/Fe:a.exe", "/link", "/OPT:REF"],
+            [program("clang"), MSVC, "-fuse-ld=lld", *link], ["nvcc.exe", "-shared", *link],
+        ]:
+            self.assertEqual(self.fatbin(*command), 20, command)
+
+    def test_what_is_no_link_is_unknown_with_the_reason(self):
+        for command, reason in [
+            (["ranlib", "lib.a"], "ranlib is not a linker"), (["cmake", "-E", "rm", "-f", "lib"], "not a linker"),
+            (["gcc", "-c", "main.c"], "-c"), (["nvcc", "-dlink", "main.o"], "-dlink"), (["ld", "-r", "main.o"], "-r"),
+            (["ar", "t", "lib.a"], "ar t"), (["lib", "/LIST", "a.lib"], "/LIST"), (["gcc"], "nothing to link"),
+            (["gcc", "@absent.rsp"], "absent.rsp"), (["gcc", "@a.rsp"], "includes itself"),
+        ]:
+            self.write("a.rsp", "@b.rsp")
+            self.write("b.rsp", "main.o @./a.rsp")
+            estimate = self.estimate(*command)
+            self.assertEqual((estimate["verdict"], estimate["codes"]), ("unknown", ["unknown-command"]))
+            self.assertIn(reason, estimate["notes"])
+            self.assertEqual(self.tool("estimate", "--quiet", "--", *command).text, "")
+
+    def test_nested_response_files_in_each_encoding_and_quoting(self):
+        shutil.copy(self.folder / "big.o", self.folder / "bïg one.o")
+        self.write("inner.rsp", "bïg\\ one.o\n")
+        self.write("outer.rsp", "'main.o' -Wl,@inner.rsp -o \"out\"")
+        self.assertEqual(self.compare("gcc", "@outer.rsp")["fatbin_bytes"], 20 * MIB)
+        for encoding in ["utf-8-sig", "utf-16", "utf-16-le"]:
+            self.write("sub/inner.rsp", '".\\BIG ONE.obj"\r\n'.encode(encoding))
+            self.write("outer.rsp", "/DLL main.obj @sub/inner.rsp /OUT:out\\a.dll".encode(encoding))
+            self.assertEqual(self.fatbin("link.exe", "@outer.rsp"), 20, encoding)
+
+    def test_libraries_are_found_as_the_linker_finds_them(self):
+        self.library("static/libk.a", "big.o")
+        self.library("both/libk.a", "big.o")
+        self.call("gcc", "-shared", "big.o", "-o", "both/libk.so")
+        self.write("script/libk.so", "/* GNU ld script */ GROUP ( AS_NEEDED(-lm) ../static/libk.a )\n")
+        for flags, size in [(["-Lstatic", "-Lboth", "-lk"], 20), (["-Lboth", "-Lstatic", "-lk"], 0),
+                            (["-Lboth", "-Wl,-Bstatic", "-l", "k", "-Wl,-Bdynamic"], 20), (["-Lboth", "-l:libk.a"], 20),
+                            (["-Lscript", "-lk", "-fuse-ld=lld"], 20), (["-static", "-Lboth", "-lk"], 20)]:
+            self.assertEqual(self.compare("gcc", "main.o", *flags, "-o", "out", exact_fatbin=False)["fatbin_bytes"], size * MIB)
+        env = machine(LIBRARY_PATH=self.folder / "static")
+        self.assertEqual(self.compare("gcc", "main.o", "-lk", "-o", "out", env=env)["fatbin_bytes"], 20 * MIB)
+
+    def test_an_archive_before_its_user_serves_only_some_linkers(self):
+        self.library("libk.a", "big.o")
+        for linker, size in [("bfd", 0), ("lld", 20)]:
+            self.assertEqual(self.fatbin("gcc", f"-fuse-ld={linker}", "libk.a", "main.o"), size)
+        self.assertEqual(self.fatbin("gcc", "-Wl,-(", "libk.a", "main.o", "-Wl,-)"), 20)
+
+    def test_a_long_chain_of_members_in_the_worst_order(self):
+        members = [self.assemble(f"{index}.o", f".globl f{index}\nf{index}: jmp {f'f{index - 1}' if index else 'payload'}\n")
+                   for index in range(30)]
+        self.call("ar", "rc", "libchain.a", "big.o", *members)
+        self.compare("ld", "-e", "f29", "libchain.a", "-o", "out")
+
+    def test_windows_libraries_by_libpath_lib_and_directives(self):
+        (self.folder / "Libs").mkdir()
+        self.call(program("llvm-lib"), "/out:Libs/Kernels.Lib", "big one.obj")
+        self.assemble("asks.obj", '.section .drectve,"yn"\n.ascii " /DEFAULTLIB:\\"kernels\\" /INCLUDE:payload"\n', MSVC)
+        self.assertEqual(self.fatbin("link", "main.obj", "kernels.lib", "/libpath:Libs"), 20)
+        self.assertEqual(self.fatbin("link", "main.obj", "KERNELS.LIB", env=machine(LIB="C:\\absent;Libs")), 20)
+        self.assertEqual(self.fatbin("link", "asks.obj", "/LIBPATH:Libs"), 20)
+        self.assertEqual(self.fatbin("link", "asks.obj", "/LIBPATH:Libs", "/NODEFAULTLIB:kernels.lib"), 0)
+        self.assertEqual(self.fatbin("link", "/DLL", "Libs/Kernels.Lib"), 0)
+        self.assertEqual(self.fatbin("link", "/DLL", f"/WHOLEARCHIVE:{self.folder}/Libs/Kernels.Lib"), 20)
+
+    def test_incremental_padding(self):
+        padded = 20 * MIB * 6 // 5 + 256
+        for flags, size in [(["/DEBUG"], padded), (["/INCREMENTAL"], padded), ([], 20 * MIB),
+                            (["/DEBUG", "/INCREMENTAL:NO"], 20 * MIB), (["/DEBUG", "/OPT:REF"], 20 * MIB)]:
+            self.assertEqual(self.estimate("link", *flags, "big one.obj")["fatbin_bytes"], size, flags)
+        self.assertEqual(self.estimate("lld-link", "/DEBUG", "big one.obj")["fatbin_bytes"], 20 * MIB)
+        before = self.estimate("link", "/DEBUG", "big one.obj")
+        remedy, = before["remedies"]
+        after = self.estimate("link", "/DEBUG", remedy["fix"], "big one.obj")
+        self.assertAlmostEqual(before["image_bytes"] - after["image_bytes"], remedy["saves_bytes"], delta=4096)
+
+    def test_what_cannot_be_seen_is_named_and_widens_the_range(self):
+        self.write("cut.o", (self.folder / "main.o").read_bytes()[:300])
+        self.write("empty.o", "")
+        self.write("gl.obj", b"\0\0\xff\xff\1\0\x64\x86" + bytes(MIB))
+        os.mkfifo(self.folder / "pipe.o")
+        for command, phrase in [
+            (["gcc", "main.o", "gone.o"], "gone.o was not found"), (["gcc", "main.o", "-lgone"], "-lgone was not found"),
+            (["gcc", "main.o", "cut.o"], "cut.o cannot be read (truncated"), (["gcc", "main.o", "empty.o"], "half-written"),
+            (["gcc", "main.o", "pipe.o"], "pipe.o"), (["gcc", "main.o", "main.c"], "main.c is not compiled yet"),
+            (["link", "main.obj", "gl.obj"], "/GL"), (["ar", "rc", "lib.a", "gone.o"], "gone.o"),
+        ]:
+            estimate = self.estimate(*command)
+            self.assertIn(phrase, estimate["notes"])
+            self.assertGreater(estimate["high"], estimate["image_bytes"] + 3 * MIB)
+        estimate = self.estimate("gcc", "main.o", "big.o", "-Wl,--gc-sections", flags=["--limit=10MiB"])
+        self.assertEqual((estimate["verdict"], estimate["low"]), ("near", 0))
+        self.assertIn("--gc-sections", estimate["notes"])
+
+    def test_the_image_limit_of_windows_to_the_page(self):
+        for size, verdict in [(0x60000000, "ok"), (0x7FFFF000, "near"), (0x7FFFF001, "over")]:
+            sparse.coff(self.folder / "huge.obj", size)
+            estimate = self.estimate("link", *BARE_DLL, "huge.obj", status=int(verdict == "over"))
+            self.assertEqual((estimate["verdict"], estimate["limit_bytes"]), (verdict, 2 * GIB))
+        self.assertEqual(estimate["image_bytes"], 0x80001000)
+
+    def test_past_four_gibibytes_lld_link_gives_the_same_figure(self):
+        objects = [sparse.coff(self.folder / f"{index}.obj", 0x60001230 + index, f"p{index}") for index in range(3)]
+        command = [program("lld-link"), *BARE_DLL, "/out:a.dll", *objects]
+        # It gives the file's size, in which the headers and the last section are not whole pages.
+        theirs = int(re.search(r"image size \((\d+)\)", self.call(*command, status=1).err)[1])
+        self.assertIn(self.estimate(*command, status=1)["image_bytes"] - theirs, range(8192))
+
+    def test_the_limits_of_a_library(self):
+        objects = [sparse.coff(self.folder / f"{index}.obj", 3 * GIB // 2, f"p{index}", ".debug$S") for index in range(3)]
+        self.assertEqual(self.estimate("lib", "/OUT:a.lib", *objects[:2])["verdict"], "ok")
+        estimate = self.estimate("lib", "/OUT:a.lib", *objects, status=1)
+        self.assertEqual((estimate["codes"], estimate["limit_bytes"]), (["archive-too-large"], 0xFFFFFFFF))
+        elf = [sparse.elf(self.folder / f"{index}.o", 3 * GIB, f"p{index}") for index in range(2)]
+        self.assertEqual(self.estimate("ar", "qc", "lib.a", *elf)["verdict"], "ok")
+        self.assertEqual(self.estimate("ar", "qc", "lib.a", *elf, flags=["--limit=5GiB"], status=1)["verdict"], "over")
+
+    def test_the_limit_on_members_and_exports(self):
+        self.assemble("e.obj", "", MSVC)
+        self.call("ar", "qc", "some.lib", *["e.obj"] * 2048)
+        for index in range(32):
+            os.link(self.folder / "some.lib", self.folder / f"{index}.lib")
+        estimate = self.estimate("lib", "/OUT:a.lib", *[f"{index}.lib" for index in range(32)], status=1)
+        self.assertEqual(estimate["codes"], ["too-many-members"])
+        self.assertIn("65536 members", estimate["notes"])
+        for count, status in [(65535, 0), (65536, 1)]:
+            self.write("all.def", "LIBRARY a\nEXPORTS ; all\n" + "".join(f"\tf{i}=payload DATA\n" for i in range(count)))
+            command = [program("lld-link"), *BARE_DLL, "/def:all.def", "big one.obj", "/out:a.dll"]
+            self.assertIn("too-many-members", self.estimate(*command, status=status)["codes"])
+            self.call(*command, status=status)
+
+    def test_archives_that_are_merged_or_added_to(self):
+        self.library("liba.a", "big.o")
+        self.library("libb.a", "main.o")
+        script = b"CREATE out\nADDLIB liba.a\nADDLIB libb.a\nADDMOD main.o\nSAVE\nEND\n"
+        self.compare("ar", "-M", stdin=script, within=0)
+        for letters in ["r", "q"]:
+            self.library("out", "big.o")
+            self.compare("ar", letters, "out", "big.o", "main.o", within=0)
+        self.write("merge.mri", script)
+        result = self.call("sh", "-c", '"$0" estimate --run --limit 10MiB -- ar -M < merge.mri', TOOL)
+        self.assertEqual(result.findings, [("warning", "archive-too-large")])
+        self.assertEqual(self.call("ar", "t", "out").out.count(".o"), 3)
+
+    def test_the_drivers_answer_is_kept_with_the_record(self):
+        gcc = self.write("bin/gcc", f'#!/bin/sh\necho asked >> log\nexec {program("gcc")} "$@"\n', executable=True)
+        (self.folder / "records").mkdir()
+        first, second = (self.estimate(gcc, "main.o", "big.o", "-o", output, flags=["--record=records"]) for output in "ab")
+        self.assertEqual(first["image_bytes"], second["image_bytes"])
+        self.assertEqual((self.folder / "log").read_text(), "asked\n")
+        self.assertEqual(len(list(self.folder.glob("records/link-*.json"))), 2)
+
+
+if __name__ == "__main__":
+    main()
