@@ -47,6 +47,7 @@ add_library(
   diagnose/verdict.c
   formats/csv.c
   formats/demangle.c
+  formats/dialect.c
   formats/fragment.c
   formats/growth_report.c
   formats/inventory_report.c

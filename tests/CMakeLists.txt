@@ -40,13 +40,13 @@ foreach(name IN LISTS portable_tests ITEMS cli/linux_detection cli/linux_files c
              cli/toolkit cli/estimate cli/estimate_commands cli/docs)
   add_python_test(${name})
 endforeach()
-foreach(name cli/inspect cli/check cli/link_accuracy cli/remedies cli/real_nvcc
+foreach(name cli/inspect cli/check cli/formats cli/link_accuracy cli/remedies cli/real_nvcc
              cmake/consumers cmake/samples)
   add_python_test(${name} slow)
 endforeach()
 foreach(version Cmake317 SystemCmake Cmake4)
   add_python_test(cmake/inputs.${version})
-  foreach(name placements reconfigure guard add_check)
+  foreach(name placements reconfigure guard add_check real_projects)
     add_python_test(cmake/${name}.${version} slow)
   endforeach()
 endforeach()

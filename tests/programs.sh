@@ -20,13 +20,15 @@ need_conda_program() {
 }
 
 need_test_programs() {
-    need_build_packages libcmocka-dev python3 git util-linux clang clang-tools lld llvm mold ccache \
+    need_build_packages libcmocka-dev python3 git util-linux clang clang-tools lld llvm mold ccache meson clang-19 \
         binutils-aarch64-linux-gnu time zip \
         gcc-mingw-w64-x86-64-win32 wine wine64
     need_conda_program cmake-3.17.0 cmake cmake=3.17.0
     need_conda_program cmake-4 cmake 'cmake>=4,<5'
     need_conda_program nvcc-12.0 nvcc cuda-nvcc-impl=12.0
     need_conda_program nvcc-12.9 nvcc cuda-nvcc-impl=12.9 cuda-driver-dev_linux-64=12.9
+    # Clang needs a toolkit that it knows, with cuRAND's headers.
+    need_conda_program toolkit-for-clang nvcc cuda-nvcc-impl=12.4 libcurand-dev
     need_conda_program cuobjdump-13.2 cuobjdump cuda-cuobjdump=13.2
     need_conda_program cuobjdump-12.9 cuobjdump cuda-cuobjdump=12.9
     PATH=$PATH:/usr/local/cuda/bin

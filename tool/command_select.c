@@ -1,6 +1,7 @@
 #include "about.h"
 #include "base/unicode.h"
 #include "commands.h"
+#include "formats/dialect.h"
 #include "formats/fragment.h"
 #include "formats/plan_report.h"
 #include "formats/spelling.h"
@@ -86,32 +87,69 @@ static enum status write_plan(struct run *run, const struct plan *plan, const ch
     return STATUS_DONE;
 }
 
+/* With --json, -o names the fragment whatever the format: the CMake module needs both. */
+static bool read_format(struct run *run, const struct dialect **dialect)
+{
+    const char *name = run_option(run, OPTION_FORMAT);
+    bool flags = run_option(run, OPTION_PRINT_FLAGS) != NULL;
+    if (name && flags)
+        return FAIL(&run->error, "give one of the two", "--format cannot go with --print-flags");
+    if (name && !dialect_find(name, dialect, &run->error))
+        return FAIL_AT(&run->error, "--format");
+    if (run_option(run, OPTION_OUTPUT) &&
+        (flags || (name && !dialect_is_file(*dialect) && !run_option(run, OPTION_JSON))))
+        return FAIL(&run->error,
+                    "leave out -o and redirect the output with > FILE, or use --format make",
+                    "%s writes no file", flags ? "--print-flags" : "this format");
+    return true;
+}
+
+static enum status write_result(struct run *run, const struct plan *plan, const char *targets,
+                                const struct dialect *dialect, const char *spelling)
+{
+    const char *path = run_option(run, OPTION_OUTPUT);
+    const char *line = string_format(run->arena, "%s\n", spelling);
+    bool changed = false;
+    if (dialect && dialect_is_file(dialect) && path && !string_equal(path, "-"))
+        return files_update(run->arena, path, line, FRAGMENT_SIGNATURE, &changed, &run->error)
+                   ? STATUS_DONE
+                   : run_fail(run, STATUS_BAD_INPUT);
+    if (!run_option(run, OPTION_PRINT_FLAGS) && (!dialect || run_option(run, OPTION_JSON)))
+        return write_plan(run, plan, targets);
+    text_add(&run->output, line);
+    return STATUS_DONE;
+}
+
 static enum status run_select(struct run *run)
 {
     if (run_option(run, OPTION_PRINT_CMAKE_DIR))
         return about_cmake_folder(run);
-    if (run_option(run, OPTION_PRINT_FLAGS) && run_option(run, OPTION_OUTPUT)) {
-        error_set(&run->error, "leave out -o, or redirect the flags with > FILE",
-                  "--print-flags writes no file");
+    const struct dialect *dialect = NULL;
+    if (!read_format(run, &dialect))
         return run_fail(run, STATUS_BAD_INPUT);
-    }
     struct plan plan = {0};
     struct targets targets = {0};
     enum status status = make_plan(run, &plan, &targets);
     if (status != STATUS_DONE)
         return status;
-    status = run_verdict(run);
     /* A failed selection must not hand a script flags that leave a GPU out. */
     if (findings_reach(&run->findings, SEVERITY_ERROR))
         plan.images.count = 0;
+
+    struct strings flags = spelling_flags(run->arena, &plan.toolkit, &plan.images);
+    struct dialect_text said = {strings_join(run->arena, &flags, " "), plan.images};
+    if (dialect) {
+        said = dialect_write(run->arena, dialect, &plan, &run->findings);
+        json_string(&run->json, "spelling", said.text);
+    }
+    struct strings images = {0};
+    for (size_t i = 0; i < said.images.count; i++)
+        strings_add(run->arena, &images, image_name(run->arena, said.images.items[i]));
+    json_strings(&run->json, "images", &images);
     plan_report_json(&run->json, &plan, targets.source);
-    if (status != STATUS_DONE)
-        return status;
-    if (!run_option(run, OPTION_PRINT_FLAGS))
-        return write_plan(run, &plan, targets.source);
-    struct strings flags = spelling_gencode(run->arena, &plan.images);
-    text_add_format(&run->output, "%s\n", strings_join(run->arena, &flags, " "));
-    return STATUS_DONE;
+    status = run_verdict(run);
+    return status == STATUS_DONE ? write_result(run, &plan, targets.source, dialect, said.text)
+                                 : status;
 }
 
 const struct command COMMAND_SELECT = {

@@ -33,8 +33,10 @@ static enum status read_toolkit(struct run *run, struct toolkit *toolkit)
                    : run_fail_option(run, OPTION_NVCC);
     bool named = false;
     if (nvcc_find(run->arena, &path, &named, &run->error) &&
-        nvcc_describe(run->arena, path, toolkit, &run->error))
+        nvcc_describe(run->arena, path, toolkit, &run->error)) {
+        nvcc_compare_with_home(run->arena, toolkit, &run->findings);
         return STATUS_DONE;
+    }
     return run_fail(run, named ? STATUS_BAD_INPUT : STATUS_NO_TOOLKIT);
 }
 
@@ -86,7 +88,8 @@ static bool read_floor(struct run *run, struct rules *rules)
 
 enum status targets_read_rules(struct run *run, struct rules *rules)
 {
-    *rules = (struct rules){.add_ptx = run_option(run, OPTION_PTX) != NULL};
+    *rules = (struct rules){.add_ptx = run_option(run, OPTION_PTX) != NULL,
+                            .partial = run_option(run, OPTION_PARTIAL) != NULL};
     int policy = 0;
     int features = 0;
     if (!options_choice(&run->options, OPTION_POLICY, &policy, &run->error) ||

@@ -3,65 +3,64 @@ include_guard(GLOBAL)
 
 include("${CMAKE_CURRENT_LIST_DIR}/Select.cmake")
 
-# Sets ARCHITECTURES to the value for CMAKE_CUDA_ARCHITECTURES, and FLAGS to what CMAKE_CUDA_FLAGS
-# needs besides. Reads the fragment's variables.
-function(_cuda_archsel_spell architectures flags)
+# Sets RESULT to the value for CMAKE_CUDA_ARCHITECTURES. Reads the fragment's variables. Where that
+# cannot do, on CMake 3.17 or for 86(80), Settle.cmake gives each target the flags.
+function(_cuda_archsel_spell result)
   get_property(kept GLOBAL PROPERTY _CUDA_ARCHSEL_KEPT)
-  get_property(build GLOBAL PROPERTY _CUDA_ARCHSEL_BUILD)
   set(item "[0-9]+[af]?(-real|-virtual)?")
   set(value "${CUDA_ARCH_CMAKE}")
   if(kept MATCHES "^${item}(;${item})*$"
      OR (kept MATCHES "^all(-major)?$" AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.23))
     set(value "${kept}")
   endif()
-
-  # The version changes every command line, so that a new toolkit at the old path rebuilds all.
-  set(extra "-DCUDA_ARCHSEL_TOOLKIT=${build}")
-  if(value STREQUAL "" OR CMAKE_VERSION VERSION_LESS 3.18)
-    string(REPLACE ";" " " extra "${CUDA_ARCH_GENCODE};${extra}")
-  endif()
   if(value STREQUAL "")
     set(value OFF)
   endif()
-  set(${architectures} "${value}" PARENT_SCOPE)
-  set(${flags} "${extra}" PARENT_SCOPE)
+  set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# Sets RESULT to CMAKE_CUDA_FLAGS with FLAGS at the end, and without those that we put there before:
-# a project may have written them to the cache.
-function(_cuda_archsel_joined_flags flags result)
-  set(joined "${CMAKE_CUDA_FLAGS}")
-  foreach(ours "$CACHE{_CUDA_ARCHSEL_LAST_FLAGS}" "${flags}")
-    if(NOT ours STREQUAL "")
-      string(REPLACE " ${ours}" "" joined "${joined}")
-    endif()
-  endforeach()
-  set(_CUDA_ARCHSEL_LAST_FLAGS "${flags}" CACHE INTERNAL "What was added to CMAKE_CUDA_FLAGS")
-  set(${result} "${joined} ${flags}" PARENT_SCOPE)
-endfunction()
+# Sets what has to wait until CUDA is enabled, in the scope that called the function that this stands
+# in. Any earlier, CMAKE_CUDA_FLAGS would lose CUDAFLAGS and the platform's own flags.
+macro(_cuda_archsel_export_flags)
+  # The version changes every command line, so that a new toolkit at the old path rebuilds all.
+  get_property(build GLOBAL PROPERTY _CUDA_ARCHSEL_BUILD)
+  string(REGEX REPLACE " -DCUDA_ARCHSEL_TOOLKIT=[^ ]*" "" flags "${CMAKE_CUDA_FLAGS}")
+  set(CMAKE_CUDA_FLAGS "${flags} -DCUDA_ARCHSEL_TOOLKIT=${build}" PARENT_SCOPE)
+  # A target's options do not reach its device link.
+  if(CMAKE_VERSION VERSION_LESS 3.18 OR NOT architectures)
+    string(REPLACE ";" " " flags "${CUDA_ARCH_GENCODE}")
+    foreach(rule CMAKE_CUDA_DEVICE_LINK_EXECUTABLE CMAKE_CUDA_DEVICE_LINK_LIBRARY)
+      string(REGEX REPLACE "( -gencode=[^ ]+)* -dlink" " ${flags} -dlink" command "${${rule}}")
+      set(${rule} "${command}" PARENT_SCOPE)
+    endforeach()
+  endif()
+endmacro()
 
 # Sets the results in the scope that called the function that this stands in.
 macro(_cuda_archsel_export)
   get_property(outcome GLOBAL PROPERTY _CUDA_ARCHSEL_OUTCOME)
   set(_CUDA_ARCHSEL_APPLIED TRUE PARENT_SCOPE)
+  get_property(guard GLOBAL PROPERTY _CUDA_ARCHSEL_GUARD_ANY)
+  set(CUDA_ARCHSEL_GUARD_COMMAND "${guard}" PARENT_SCOPE)
   set(CUDA_ARCH_FOUND TRUE PARENT_SCOPE)
   set(CUDA_ARCH_SELECTED FALSE PARENT_SCOPE)
   if(outcome STREQUAL "none")
     set(CUDA_ARCH_FOUND FALSE PARENT_SCOPE)
   elseif(outcome STREQUAL "selected")
     set(CUDA_ARCH_SELECTED TRUE PARENT_SCOPE)
+  endif()
+  get_property(dialect GLOBAL PROPERTY _CUDA_ARCHSEL_DIALECT)
+  if(outcome STREQUAL "selected" AND NOT dialect)
     include("${CMAKE_BINARY_DIR}/cuda-archsel/CudaArch.cmake")
     foreach(name BIN PTX GENCODE CMAKE GPUS TOOLKIT_VERSION)
       set(CUDA_ARCH_${name} "${CUDA_ARCH_${name}}" PARENT_SCOPE)
     endforeach()
     # Only normal variables are set: a cached one would look like the user's at the next configure.
-    _cuda_archsel_spell(architectures flags)
+    _cuda_archsel_spell(architectures)
     set(CMAKE_CUDA_ARCHITECTURES "${architectures}" PARENT_SCOPE)
     set(_CUDA_ARCHSEL_GIVEN "${architectures}" PARENT_SCOPE)
-    # Any earlier, this would discard CUDAFLAGS and the platform's own flags.
     if(CMAKE_CUDA_INFORMATION_LOADED)
-      _cuda_archsel_joined_flags("${flags}" joined)
-      set(CMAKE_CUDA_FLAGS "${joined}" PARENT_SCOPE)
+      _cuda_archsel_export_flags()
     endif()
   endif()
 endmacro()
@@ -111,7 +110,8 @@ function(_cuda_archsel_on_enabled variable access)
   endif()
   get_property(nvcc GLOBAL PROPERTY _CUDA_ARCHSEL_NVCC)
   _cuda_archsel_compiler_differs("${nvcc}" differs)
-  if(differs)
+  get_property(outcome GLOBAL PROPERTY _CUDA_ARCHSEL_OUTCOME)
+  if(differs AND outcome STREQUAL "selected")
     message(STATUS "cuda-archsel: CUDA was enabled with ${CMAKE_CUDA_COMPILER}, so selecting again")
     _cuda_archsel_run_selection()
   endif()

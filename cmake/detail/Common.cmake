@@ -49,3 +49,11 @@ function(_cuda_archsel_json_string json key result)
   endif()
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
+
+# Sets RESULT to the first list of plain words with this KEY in the tool's JSON.
+function(_cuda_archsel_json_list json key result)
+  string(REGEX MATCH "\"${key}\": \\[([^]]*)\\]" ignored "${json}")
+  string(REPLACE "\", \"" ";" items "${CMAKE_MATCH_1}")
+  string(REPLACE "\"" "" items "${items}")
+  set(${result} "${items}" PARENT_SCOPE)
+endfunction()

@@ -53,6 +53,8 @@ cuda-archsel: error: CUDA_ARCHSEL_GUARD is '${CUDA_ARCHSEL_GUARD}' [bad-input]
   file(MAKE_DIRECTORY "${records}")
   set_property(GLOBAL PROPERTY _CUDA_ARCHSEL_GUARD_COMMAND "${tool}" ${arguments})
   set_property(GLOBAL PROPERTY _CUDA_ARCHSEL_GUARD_LIMIT "${CUDA_ARCHSEL_LIMIT}")
+  _cuda_archsel_add_flag(--limit "${CUDA_ARCHSEL_LIMIT}")
+  set_property(GLOBAL PROPERTY _CUDA_ARCHSEL_GUARD_ANY "${tool}" ${arguments} --run --)
   if(CUDA_ARCHSEL_GUARD_PRE_LINK OR NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
     _cuda_archsel_add_pre_link_steps()
   endif()

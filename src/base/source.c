@@ -21,15 +21,12 @@ struct source source_from_span(struct span *bytes)
     return (struct source){read_span, bytes, 0, bytes->size};
 }
 
-enum {
-    BLOCK_SIZE = 16 * 1024
-};
-
 struct buffered {
     struct source source;
     uint64_t start;
     size_t size; /* 0 until a block has been read */
-    uint8_t block[BLOCK_SIZE];
+    size_t block_size;
+    uint8_t *block;
 };
 
 static bool read_buffered(void *state, uint64_t offset, void *buffer, size_t size,
@@ -38,11 +35,11 @@ static bool read_buffered(void *state, uint64_t offset, void *buffer, size_t siz
     struct buffered *buffered = state;
     struct source source = buffered->source;
     offset -= source.start;
-    if (size > BLOCK_SIZE)
+    if (size > buffered->block_size)
         return source.read(source.state, source.start + offset, buffer, size, error);
     if (offset < buffered->start || offset + size > buffered->start + buffered->size) {
         /* A file's tables are at its end, so a block that reaches the end is filled from there. */
-        size_t block_size = source.size < BLOCK_SIZE ? (size_t)source.size : BLOCK_SIZE;
+        size_t block_size = buffered->block_size;
         buffered->start = offset + block_size > source.size ? source.size - block_size : offset;
         buffered->size = 0;
         if (!source.read(source.state, source.start + buffered->start, buffered->block, block_size,
@@ -54,10 +51,12 @@ static bool read_buffered(void *state, uint64_t offset, void *buffer, size_t siz
     return true;
 }
 
-struct source source_buffered(struct arena *arena, struct source source)
+struct source source_buffered(struct arena *arena, struct source source, size_t block_size)
 {
     struct buffered *buffered = arena_allocate(arena, 1, sizeof *buffered);
     buffered->source = source;
+    buffered->block_size = source.size < block_size ? (size_t)source.size : block_size;
+    buffered->block = arena_allocate(arena, buffered->block_size, 1);
     return (struct source){read_buffered, buffered, source.start, source.size};
 }
 

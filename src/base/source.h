@@ -18,7 +18,7 @@ struct source {
 struct source source_from_span(struct span *bytes);
 
 /* The same bytes, read a block at a time: for many small reads that lie close together. */
-struct source source_buffered(struct arena *arena, struct source source);
+struct source source_buffered(struct arena *arena, struct source source, size_t block_size);
 
 /*
  * Each of these fails if the range does not lie wholly inside the source. The message then names

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <lz4.h>
-#include <lz4hc.h>
 #include <zstd.h>
 
 bool codec_available(void)
@@ -39,7 +38,7 @@ bool codec_compressed_size(struct arena *arena, enum codec codec, struct span pl
     if (codec == CODEC_ZSTD)
         *size = ZSTD_compress(packed, room, plain.data, plain.size, ZSTD_LEVEL);
     else
-        *size = (uint64_t)LZ4_compress_HC((const char *)plain.data, packed, (int)plain.size,
-                                          (int)room, LZ4HC_CLEVEL_DEFAULT);
+        *size = (uint64_t)LZ4_compress_default((const char *)plain.data, packed, (int)plain.size,
+                                               (int)room);
     return (*size > 0 && *size <= room) || FAIL(error, NULL, "%s failed", codec_name(codec));
 }

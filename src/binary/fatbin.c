@@ -197,7 +197,9 @@ bool fatbin_walk(struct source bytes, bool dedicated, fatbin_visitor visit, void
                  struct error *error)
 {
     struct arena scratch = {0};
-    bool walked = walk(&scratch, bytes, dedicated, visit, state, error);
+    /* One read then serves a magic number, its container's header and the first entry's. */
+    bool walked = walk(&scratch, source_buffered(&scratch, bytes, FIRST_WINDOW), dedicated, visit,
+                       state, error);
     arena_release(&scratch);
     return walked;
 }

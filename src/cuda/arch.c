@@ -24,10 +24,16 @@ bool arch_take(const char **cursor, struct arch *arch)
     return true;
 }
 
+static const char *const SUFFIXES[] = {"", "f", "a"};
+
 const char *arch_name(struct arena *arena, struct arch arch)
 {
-    static const char *const suffixes[] = {"", "f", "a"};
-    return string_format(arena, "%d%s", arch.cc, suffixes[arch.features]);
+    return string_format(arena, "%d%s", arch.cc, SUFFIXES[arch.features]);
+}
+
+const char *arch_dotted_name(struct arena *arena, struct arch arch)
+{
+    return string_format(arena, "%s%s", cc_name(arena, arch.cc), SUFFIXES[arch.features]);
 }
 
 int arch_compare(struct arch left, struct arch right)

@@ -29,6 +29,9 @@ bool arch_take(const char **cursor, struct arch *arch);
 /* "90a" */
 const char *arch_name(struct arena *arena, struct arch arch);
 
+/* "9.0a" */
+const char *arch_dotted_name(struct arena *arena, struct arch arch);
+
 /* By number, then by features. */
 int arch_compare(struct arch left, struct arch right);
 

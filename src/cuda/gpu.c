@@ -5,11 +5,7 @@
 
 const char *gpu_title(struct arena *arena, const struct gpu *gpu)
 {
-    if (*gpu->name)
-        return gpu->name;
-    const char *target = arch_name(arena, gpu->arch);
-    return string_format(arena, "%s%s", cc_name(arena, gpu->arch.cc),
-                         target + strspn(target, "0123456789"));
+    return *gpu->name ? gpu->name : arch_dotted_name(arena, gpu->arch);
 }
 
 const char *gpu_describe(struct arena *arena, const struct gpu *gpu)

@@ -35,6 +35,8 @@ static struct obstacle toolkit_obstacle(const struct planner *planner, struct im
         string_format(arena, "%s has no %s", planner->cuda, image_name(arena, image)),
         releases_advice(arena, image.arch)};
     int lowest = toolkit->archs.items[0].cc;
+    if (toolkit->clang && image.arch.cc >= lowest)
+        obstacle.fix = string_format(arena, "use a newer clang, or nvcc; %s", obstacle.fix);
     if (image.arch.cc < lowest) {
         obstacle.code = "gpu-too-old";
         obstacle.why = string_format(arena, "%s compiles for %s and later", planner->cuda,
@@ -179,6 +181,25 @@ static void check_future_ptx(const struct planner *planner, const struct gpus *g
                      "that takes a plain target");
 }
 
+static void note_dropped_cubins(const struct planner *planner, const struct gpus *gpus)
+{
+    struct rules for_speed = *planner->rules;
+    for_speed.policy = POLICY_SPEED;
+    struct images all = selection_choose(planner->arena, &for_speed, gpus);
+    struct strings dropped = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].kind == IMAGE_SASS &&
+            !images_find(&planner->plan.images, IMAGE_SASS, all.items[i].arch))
+            strings_add(planner->arena, &dropped, arch_name(planner->arena, all.items[i].arch));
+    if (dropped.count > 0)
+        findings_add(planner->findings, SEVERITY_NOTE, "cubin-dropped",
+                     string_format(planner->arena, "if the code needs that, add --keep %s",
+                                   strings_join(planner->arena, &dropped, ",")),
+                     "the size policy drops the cubin for %s, and with it any code that is under "
+                     "__CUDA_ARCH__ for that",
+                     strings_phrase(planner->arena, &dropped, "and"));
+}
+
 static struct planner start(struct arena *arena, const struct rules *rules, struct gpus *gpus,
                             struct findings *findings)
 {
@@ -187,9 +208,12 @@ static struct planner start(struct arena *arena, const struct rules *rules, stru
                         {0},
                         arena_allocate(arena, gpus->count, sizeof *plan.coverage),
                         gpus->count};
-    return (struct planner){
-        arena, rules, string_format(arena, "CUDA %s", version_name(arena, rules->toolkit.version)),
-        plan, findings};
+    return (struct planner){arena, rules,
+                            string_format(arena, "CUDA %s%s%s",
+                                          version_name(arena, rules->toolkit.version),
+                                          rules->toolkit.clang ? " with " : "",
+                                          rules->toolkit.clang ? rules->toolkit.clang : ""),
+                            plan, findings};
 }
 
 struct plan plan_select(struct arena *arena, const struct rules *rules, struct gpus gpus,
@@ -214,15 +238,16 @@ struct plan plan_select(struct arena *arena, const struct rules *rules, struct g
         warn_of_jit(&planner, coverage, obstacles[i].why, obstacles[i].fix);
         if (coverage->runs != RUNS_NO)
             continue;
-        bool optional = may_be_left_out(&planner.plan, &coverage->gpu);
+        bool optional = rules->partial || may_be_left_out(&planner.plan, &coverage->gpu);
         findings_add(findings, optional ? SEVERITY_WARNING : SEVERITY_ERROR, obstacles[i].code,
                      obstacles[i].fix, "%s %s: %s", gpu_describe(arena, &coverage->gpu),
                      optional ? "is left out" : "cannot be covered", obstacles[i].why);
     }
-    if (gpus.count == 0)
+    if (gpus.count == 0 && !rules->partial)
         findings_add(findings, SEVERITY_ERROR, "unsupported-arch",
                      "loosen --min-arch, --supported or --exclude, or use another toolkit",
                      "the project's limits leave none of the architectures of %s", planner.cuda);
+    note_dropped_cubins(&planner, &gpus);
     check_future_ptx(&planner, &gpus);
     check_drivers(&planner);
     return planner.plan;

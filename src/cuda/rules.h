@@ -16,6 +16,7 @@ struct rules {
     enum policy policy;
     enum features features;
     bool add_ptx;
+    bool partial;          /* GPUs that cannot be covered are left out, even all of them */
     int min_cc;            /* 0 for no floor */
     struct gpus supported; /* empty for no limit */
     struct gpus excluded;

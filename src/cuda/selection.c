@@ -187,5 +187,8 @@ struct images selection_choose(struct arena *arena, const struct rules *rules,
             highest = image_source(images.items[i]).cc;
     if (rules->add_ptx && highest > 0)
         add_ptx_up_to(arena, rules, (struct arch){highest, FEATURES_PLAIN}, &images);
+    /* Clang makes no PTX without its cubin. */
+    for (size_t i = 0; rules->toolkit.clang && i < images.count; i++)
+        images_insert(arena, &images, (struct image){IMAGE_SASS, images.items[i].arch, 0});
     return images;
 }

@@ -60,7 +60,7 @@ bool toolkit_from_table(struct arena *arena, const char *typed, struct toolkit *
     const struct release_row *release = well_formed && !*cursor ? release_row(version) : NULL;
     if (release && *release->targets) {
         *toolkit = (struct toolkit){version, version_name(arena, version), NULL,
-                                    release_archs(arena, release)};
+                                    release_archs(arena, release), NULL};
         return true;
     }
 

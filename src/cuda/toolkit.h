@@ -10,6 +10,7 @@ struct toolkit {
     const char *build; /* "13.0.88"; for a toolkit from the table, "13.0" */
     const char *nvcc;  /* NULL for a toolkit from the table */
     struct archs archs;
+    const char *clang; /* "clang 19" if that is the compiler, and `nvcc` is its path; else NULL */
 };
 
 /* Reads "12.9" and moves past it. */

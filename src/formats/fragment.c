@@ -26,8 +26,8 @@ const char *fragment_write(struct arena *arena, const struct plan *plan)
     add_list(&text, "Cubins.", "CUDA_ARCH_BIN",
              images_arch_names(arena, &plan->images, IMAGE_SASS));
     add_list(&text, "PTX.", "CUDA_ARCH_PTX", images_arch_names(arena, &plan->images, IMAGE_PTX));
-    add_list(&text, "The same as nvcc flags.", "CUDA_ARCH_GENCODE",
-             spelling_gencode(arena, &plan->images));
+    add_list(&text, "The same as compiler flags.", "CUDA_ARCH_GENCODE",
+             spelling_flags(arena, &plan->toolkit, &plan->images));
     add_list(&text, "The same for CMAKE_CUDA_ARCHITECTURES. Empty if only the flags can say it.",
              "CUDA_ARCH_CMAKE", spelling_cmake(arena, &plan->images));
     add_list(&text, "The compute capabilities of the target GPUs.", "CUDA_ARCH_GPUS", capabilities);

@@ -38,7 +38,8 @@ const char *plan_report_text(struct arena *arena, const struct plan *plan, const
               list_or_none(arena, images_arch_names(arena, &plan->images, IMAGE_SASS), " "));
     table_row(&result, "PTX",
               list_or_none(arena, images_arch_names(arena, &plan->images, IMAGE_PTX), " "));
-    table_row(&result, "Flags", list_or_none(arena, spelling_gencode(arena, &plan->images), " "));
+    table_row(&result, "Flags",
+              list_or_none(arena, spelling_flags(arena, &plan->toolkit, &plan->images), " "));
     text_add_char(&text, '\n');
     table_write(&result, "", &text);
     return text.data;
@@ -60,10 +61,12 @@ void plan_report_json(struct json *json, const struct plan *plan, const char *ta
 
     struct strings sass = images_arch_names(arena, &plan->images, IMAGE_SASS);
     struct strings ptx = images_arch_names(arena, &plan->images, IMAGE_PTX);
-    struct strings flags = spelling_gencode(arena, &plan->images);
+    struct strings flags = spelling_flags(arena, &plan->toolkit, &plan->images);
     json_strings(json, "sass", &sass);
     json_strings(json, "ptx", &ptx);
     json_strings(json, "flags", &flags);
+    struct strings cmake = spelling_cmake(arena, &plan->images);
+    json_strings(json, "cmake", &cmake);
 
     json_open_array(json, "gpus");
     for (size_t i = 0; i < plan->gpu_count; i++) {

@@ -15,6 +15,30 @@ struct strings spelling_gencode(struct arena *arena, const struct images *images
     return flags;
 }
 
+struct strings spelling_clang(struct arena *arena, const struct images *images)
+{
+    struct strings flags = {0};
+    for (size_t i = 0; i < images->count; i++)
+        strings_add_once(
+            arena, &flags,
+            string_format(arena, "--cuda-gpu-arch=sm_%s", arch_name(arena, images->items[i].arch)));
+    /* Whether PTX is the default differs between releases of clang. */
+    if (images->count > 0)
+        strings_add(arena, &flags, "--no-cuda-include-ptx=all");
+    for (size_t i = 0; i < images->count; i++)
+        if (images->items[i].kind == IMAGE_PTX)
+            strings_add(arena, &flags,
+                        string_format(arena, "--cuda-include-ptx=sm_%s",
+                                      arch_name(arena, images->items[i].arch)));
+    return flags;
+}
+
+struct strings spelling_flags(struct arena *arena, const struct toolkit *toolkit,
+                              const struct images *images)
+{
+    return (toolkit->clang ? spelling_clang : spelling_gencode)(arena, images);
+}
+
 struct strings spelling_cmake(struct arena *arena, const struct images *images)
 {
     struct archs archs = {0};

@@ -10,6 +10,13 @@
 /* One -gencode flag for each image. */
 struct strings spelling_gencode(struct arena *arena, const struct images *images);
 
+/* Clang builds a cubin for each architecture, and PTX for those that are named. */
+struct strings spelling_clang(struct arena *arena, const struct images *images);
+
+/* One of those two, for the toolkit's compiler. */
+struct strings spelling_flags(struct arena *arena, const struct toolkit *toolkit,
+                              const struct images *images);
+
 /*
  * "80-real", "90": the items of CMAKE_CUDA_ARCHITECTURES. Empty if there is a cubin from another
  * architecture's PTX, as in 86(80), which CMake cannot say.

@@ -72,7 +72,8 @@ static bool add_member(struct archiving *archiving, const char *path, const char
         archiving->long_name_bytes += strlen(name) + 2;
     tally_add(archiving->linking->arena, &archiving->linking->inputs, path, bytes, 1);
     struct arena scratch = {0};
-    bool read = read_symbols(archiving, &scratch, source_buffered(&scratch, content), path, error);
+    bool read = read_symbols(archiving, &scratch, source_buffered(&scratch, content, OBJECT_BLOCK),
+                             path, error);
     arena_release(&scratch);
     return read;
 }

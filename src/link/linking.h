@@ -10,6 +10,12 @@
 /* Allowed for an input that cannot be read. No bound is sure, so it is stated with the doubt. */
 #define UNSEEN_INPUT (64 * MIB)
 
+/* An object's tables are many, small and close together, so they are read in blocks of this size.
+ */
+enum {
+    OBJECT_BLOCK = 16 * 1024
+};
+
 /* A later state is never left for an earlier one. */
 enum symbol_state {
     SYMBOL_UNSEEN,

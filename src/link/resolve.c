@@ -76,7 +76,7 @@ static bool take_object(struct linking *linking, struct source file,
                         struct error *error)
 {
     struct arena scratch = {0};
-    struct source source = source_buffered(&scratch, file);
+    struct source source = source_buffered(&scratch, file, OBJECT_BLOCK);
     uint64_t before = linking->placed;
     bool taken = binary_identify(source, kind, error);
     if (taken && *kind == BINARY_ELF)

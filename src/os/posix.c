@@ -18,6 +18,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "base/path.h"
 #include "base/size.h"
 
@@ -47,6 +51,12 @@ struct strings os_start(struct arena *arena, int count, char **arguments)
 {
     /* A parent that ignores SIGCHLD would hide our children's exit statuses. */
     (void)signal(SIGCHLD, SIG_DFL);
+#ifdef __GLIBC__
+    /* Scratch arenas come and go with each file. Left to glibc, their pages fault anew each time.
+     */
+    (void)mallopt(M_MMAP_THRESHOLD, 4 * MIB);
+    (void)mallopt(M_TRIM_THRESHOLD, 8 * MIB);
+#endif
     struct strings list = {0};
     for (int i = 0; i < count; i++)
         strings_add(arena, &list, arguments[i]);

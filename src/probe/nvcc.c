@@ -72,13 +72,8 @@ static const char *nvcc_in_usual_folders(struct arena *arena)
     return nvcc ? nvcc : newest_nvcc_under(arena, "/usr/local", "cuda-");
 }
 
-bool nvcc_find(struct arena *arena, const char **path, bool *named, struct error *error)
+static bool find_installed(struct arena *arena, const char **path, struct error *error)
 {
-    const char *typed = os_environment(arena, "CUDACXX");
-    *named = typed && *typed;
-    if (*named)
-        return nvcc_resolve(arena, typed, path, error) || FAIL_AT(error, "CUDACXX");
-
     static const char *const roots[] = {"CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME"};
     *path = files_find_program(arena, "nvcc");
     for (size_t i = 0; !*path && i < COUNT_OF(roots); i++)
@@ -88,6 +83,16 @@ bool nvcc_find(struct arena *arena, const char **path, bool *named, struct error
     return *path || FAIL(error, NVCC_FIX,
                          "no CUDA toolkit was found: nvcc is not in CUDACXX, PATH, "
                          "CUDAToolkit_ROOT, CUDA_PATH, CUDA_HOME or the usual folders");
+}
+
+bool nvcc_find(struct arena *arena, const char **path, bool *named, struct error *error)
+{
+    const char *typed = os_environment(arena, "CUDACXX");
+    *named = typed && *typed;
+    if (*named)
+        return nvcc_resolve(arena, typed, path, error) || FAIL_AT(error, "CUDACXX");
+
+    return find_installed(arena, path, error);
 }
 
 static bool ask(struct arena *arena, const char *path, const char *option, const char **answer,
@@ -135,12 +140,44 @@ static struct archs all_targets(struct arena *arena, const struct toolkit *toolk
     return archs;
 }
 
+/* Clang knows some architectures, and hands them to the ptxas of a toolkit, which must know them
+ * too. */
+static bool describe_clang(struct arena *arena, const char *path, const char *version,
+                           struct toolkit *toolkit, struct error *error)
+{
+    const char *nvcc = nvcc_in_toolkit(arena, os_environment(arena, "CUDAToolkit_ROOT"));
+    if (!(nvcc || find_installed(arena, &nvcc, error)) ||
+        !nvcc_describe(arena, nvcc, toolkit, error))
+        return false;
+    struct os_command command = {
+        string_split(arena,
+                     string_format(arena, "%s\n--target=nvptx64\n--print-supported-cpus", path),
+                     "\n"),
+        NULL, NVCC_TIMEOUT_MS};
+    struct os_result result;
+    struct archs known = {0};
+    if (os_run(arena, &command, &result, error))
+        collect_targets(arena, result.output, "sm_", "\r\n", &known);
+    struct archs both = {0};
+    for (size_t i = 0; i < known.count; i++)
+        if (archs_contain(&toolkit->archs, known.items[i]))
+            archs_insert(arena, &both, known.items[i]);
+    *toolkit = (struct toolkit){
+        toolkit->version, toolkit->build, path, both,
+        string_format(arena, "clang %.*s", (int)strspn(version, "0123456789"), version)};
+    return both.count > 0 ||
+           FAIL(error, NVCC_FIX, "%s lists no architecture that CUDA %s has", path, toolkit->build);
+}
+
 bool nvcc_describe(struct arena *arena, const char *path, struct toolkit *toolkit,
                    struct error *error)
 {
     const char *answer = NULL;
     if (!ask(arena, path, "--version", &answer, error))
         return false;
+    const char *clang = strstr(answer, "clang version ");
+    if (clang && !string_starts_with(path_name(path), "nvcc"))
+        return describe_clang(arena, path, string_after(clang, "clang version "), toolkit, error);
     *toolkit = (struct toolkit){.nvcc = path};
     static const char label[] = "Cuda compilation tools, release ";
     const char *cursor = strstr(answer, label);
@@ -164,4 +201,26 @@ bool nvcc_describe(struct arena *arena, const char *path, struct toolkit *toolki
            FAIL(error, NVCC_FIX,
                 "%s does not list its targets, and CUDA %s is not in the built-in table", path,
                 version_name(arena, toolkit->version));
+}
+
+void nvcc_compare_with_home(struct arena *arena, const struct toolkit *chosen,
+                            struct findings *findings)
+{
+    const char *paths[] = {files_find_program(arena, "nvcc"),
+                           nvcc_in_toolkit(arena, os_environment(arena, "CUDA_HOME"))};
+    const char *real[] = {paths[0] ? os_real_path(arena, paths[0]) : NULL,
+                          paths[1] ? os_real_path(arena, paths[1]) : NULL};
+    struct toolkit toolkits[2];
+    struct error ignored = {.arena = arena};
+    if (!real[0] || !real[1] || string_equal(real[0], real[1]) ||
+        !nvcc_describe(arena, paths[0], &toolkits[0], &ignored) ||
+        !nvcc_describe(arena, paths[1], &toolkits[1], &ignored) ||
+        toolkits[0].version == toolkits[1].version)
+        return;
+    findings_add(findings, SEVERITY_WARNING, "several-toolkits",
+                 string_format(arena, "name the one that builds, as in --nvcc %s", paths[1]),
+                 "PATH has CUDA %s and CUDA_HOME has %s, and build tools differ on which they "
+                 "take; this is for %s",
+                 version_name(arena, toolkits[0].version), version_name(arena, toolkits[1].version),
+                 version_name(arena, chosen->version));
 }

@@ -2,6 +2,7 @@
 #ifndef PROBE_NVCC_H
 #define PROBE_NVCC_H
 
+#include "base/finding.h"
 #include "cuda/toolkit.h"
 
 /*
@@ -13,8 +14,12 @@ bool nvcc_find(struct arena *arena, const char **path, bool *named, struct error
 /* The compiler that the user typed: a program, a toolkit's folder, or "ccache nvcc -ccbin g++". */
 bool nvcc_resolve(struct arena *arena, const char *typed, const char **path, struct error *error);
 
-/* Runs nvcc for its version and targets. */
+/* Runs nvcc, or a clang, for its version and targets. */
 bool nvcc_describe(struct arena *arena, const char *path, struct toolkit *toolkit,
                    struct error *error);
+
+/* Warns if PATH and CUDA_HOME name different releases. */
+void nvcc_compare_with_home(struct arena *arena, const struct toolkit *chosen,
+                            struct findings *findings);
 
 #endif

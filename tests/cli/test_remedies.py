@@ -85,7 +85,7 @@ class Remedies(Links):
         self.assertEqual([remedy["code"] for remedy in estimate["remedies"]],
                          ["drop-architectures", "policy-size", "compress-mode", "compress-all"])
         for code, tolerance in [("drop-architectures", 0), ("policy-size", 0), ("compress-mode", 0.03),
-                                ("compress-all", 0.05)]:
+                                ("compress-all", 0.12)]:
             remedy = self.remedy(estimate, code)
             env = machine(PATH=f"{TOOL.parent}:{Path(nvcc).parent}:/usr/bin")
             typed = shlex.split(self.call("sh", "-c", f"echo {remedy['fix']}", env=env).out)

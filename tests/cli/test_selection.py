@@ -18,7 +18,7 @@ class Selection(Case):
                 if finding != "-":
                     self.assertIn(finding, [item["code"] for item in plan["findings"]])
                 elif status == "0":
-                    self.assertEqual(plan["findings"], [])
+                    self.assertEqual([item for item in plan["findings"] if item["severity"] != "note"], [])
 
     def test_flags_are_one_line_with_sass_first(self):
         result = self.tool("--print-flags", "--gpus=H100,A100", "--ptx", "--toolkit=13.0")

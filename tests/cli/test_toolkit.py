@@ -36,6 +36,15 @@ class Toolkit(Case):
         self.assertEqual(self.version("--nvcc", "ccache nvcc", PATH=nvcc.parent), "12.0")
         self.assertEqual(self.version(CUDACXX=f"'{nvcc}' -ccbin g++"), "12.0")
 
+    def test_path_and_cuda_home_that_differ(self):
+        old, new = (Path(program("nvcc", f"nvcc-{version}")) for version in ["12.0", "12.9"])
+        env = machine(PATH=old.parent, CUDA_HOME=new.parents[1])
+        result = self.tool("--print-flags", "--gpus=A100", env=env)
+        self.assertRegex(result.err, r"warning: PATH has CUDA 12.0 and CUDA_HOME has 12.9.*several-toolkits")
+        self.assertEqual(self.tool("--print-flags", "--gpus=A100", "--nvcc", old, env=env).err, "")
+        env = machine(PATH=self.relabelled("12.9, V12.9").parent, CUDA_HOME=new.parents[1])
+        self.assertEqual(self.tool("--print-flags", "--gpus=A100", env=env).err, "")
+
     def test_no_toolkit(self):
         env = machine(FAKE_ABSENT=NO_NVCC)
         self.refused(["--gpus", "T4"], "[no-toolkit]", "--toolkit", status=4, env=env)

@@ -75,6 +75,13 @@ class Guard:
             self.assertIn("[image-too-large]", text)
             self.assertEqual(log.read_text(), expected + "\n")
 
+    def test_a_custom_command_that_merges_archives(self):
+        self.write("source/merge.mri", "CREATE liball.a\nADDLIB libpart.a\nADDLIB libpart.a\nSAVE\nEND\n")
+        body = (PROJECT + INCLUDE + "add_library(part STATIC main.c big.o)\nadd_custom_target(merged ALL DEPENDS part\n"
+                "  COMMAND ${CUDA_ARCHSEL_GUARD_COMMAND} ar -M < ${CMAKE_SOURCE_DIR}/merge.mri)")
+        self.assertIn("warning: liball.a will be about 40.0 MiB", self.built(body, "-DCUDA_ARCHSEL_LIMIT=30MiB"))
+        self.assertGreater((self.build_folder / "liball.a").stat().st_size, 40 << 20)
+
     def test_where_it_cannot_hold_it_says_so_and_the_build_goes_on(self):
         self.project(PROJECT + INCLUDE + BIG)
         self.assertIn("[guard-inactive]", self.configure("-DCUDA_ARCHSEL_GUARD_PRE_LINK=ON").out)

@@ -51,7 +51,7 @@ static struct situation random_situation(struct arena *arena, uint64_t *seed, bo
     const struct release_row *release = &RELEASES[unit_random(seed, RELEASE_COUNT)];
     release += !*release->targets;
     struct situation situation = {
-        .rules.toolkit = {release->version, "", NULL, release_archs(arena, release)}};
+        .rules.toolkit = {release->version, "", NULL, release_archs(arena, release), NULL}};
     struct rules *rules = &situation.rules;
     rules->policy = (enum policy)unit_random(seed, 2);
     rules->features = (enum features)unit_random(seed, 3);
