@@ -41,20 +41,20 @@ static enum status read_targets(struct check *check)
     return status;
 }
 
-/* `before` is the baseline's outcome, or OUTCOME_COUNT. */
+/* `before` is what the baseline has, or NULL. */
 static void add_finding(const struct check *check, const char *subject, const struct gpu *gpu,
-                        const struct verdict *verdict, enum outcome before)
+                        const struct verdict *verdict, const struct promise *before)
 {
     struct findings *findings = &check->run->findings;
     const char *name = gpu_describe(findings->arena, gpu);
-    if (outcome_is_loss(before, verdict->outcome)) {
+    if (before && promise_is_broken(before, verdict)) {
         findings_add(findings, SEVERITY_ERROR, "coverage-lost", verdict->fix,
                      "%s has lost coverage of %s, which was %s in the baseline: %s", subject, name,
-                     outcome_name(before), verdict->reason);
+                     outcome_name(before->outcome), verdict->reason);
         return;
     }
     /* What the baseline has already has been accepted. */
-    if (!verdict->code || (before != OUTCOME_COUNT && verdict->outcome >= before))
+    if (!verdict->code || (before && verdict->outcome >= before->outcome))
         return;
     static const char *const phrases[] = {"will not run on", "cannot be judged for",
                                           "may not run on", "has no cubin for"};
@@ -84,7 +84,7 @@ static void report_file(struct check *check, const struct inventory *inventory,
          gpu++) {
         struct verdict verdict = verdict_for(arena, inventory, gpu);
         add_finding(check, subject, gpu, &verdict,
-                    promises_outcome(&check->promises, earlier, gpu->arch.cc));
+                    promises_find(&check->promises, earlier, gpu->arch.cc));
         table_row(&table, gpu->name, cc_name(arena, gpu->arch.cc), outcome_name(verdict.outcome),
                   verdict.reason);
         json_open_object(&run->json, NULL);

@@ -74,6 +74,17 @@ static void keep_record(struct run *run, const struct estimate *estimate,
 
 static enum status report_unknown(struct run *run, struct budget budget)
 {
+    /* A step of a CMake target that takes objects is its link, unless it is nvcc's device link. */
+    const struct strings *words = &run->options.operands;
+    bool takes_objects = false;
+    for (size_t i = 1; i < words->count; i++)
+        takes_objects |=
+            string_ends_with(words->items[i], ".o") || string_ends_with(words->items[i], ".obj");
+    if (run_option(run, OPTION_NAME) && takes_objects && !strings_contain(words, "-dlink") &&
+        !strings_contain(words, "-E"))
+        findings_add(&run->findings, SEVERITY_NOTE, "guard-inactive", NULL,
+                     "the link of %s is not guarded: %s", run_option(run, OPTION_NAME),
+                     run->error.message);
     if (!run_option(run, OPTION_QUIET)) {
         findings_add(&run->findings, SEVERITY_NOTE, "unknown-command", run->error.fix, "%s",
                      run->error.message);

@@ -103,7 +103,7 @@ void estimate_report_text(struct text *text, const struct estimate *estimate,
               string_format(arena, "%s, by %s", estimate->command.output,
                             linker_name(estimate->command.linker)));
     table_row(&facts, "Size",
-              string_format(arena, "%s (0x%" PRIX64 "), surely from %s to %s",
+              string_format(arena, "%s (0x%" PRIX64 "), from %s to %s",
                             size_describe(arena, whole.figure), whole.figure,
                             size_describe(arena, whole.low), size_describe(arena, whole.high)));
     table_row(&facts, "Device code", size_describe(arena, estimate->size.fatbin_bytes));

@@ -34,6 +34,11 @@ bool scanning_report_damage(struct run *run, const struct scanned_list *files)
         if (file->error.message)
             findings_add(&run->findings, SEVERITY_ERROR, "unreadable-file", file->error.fix,
                          "cannot read %s: %s", file->inventory.path, file->error.message);
+        if (file->has_host_lto)
+            findings_add(&run->findings, SEVERITY_WARNING, "unknown-coverage",
+                         "look at the program or library that is linked from it",
+                         "%s was compiled with -flto, which hides any device code in it",
+                         file->inventory.path);
         whole &= !file->error.message;
     }
     return whole;

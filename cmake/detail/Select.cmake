@@ -21,6 +21,8 @@ endfunction()
 
 # Passes on what the tool said on standard error.
 function(_cuda_archsel_relay messages)
+  # What a dialect adds is in the status line, less what the module turns off.
+  string(REGEX REPLACE "[^\n]*: note: [^\n]*\\[format-loss\\]\n" "" messages "${messages}")
   if(messages MATCHES "cuda-archsel: warning: ")
     _cuda_archsel_report(WARNING "${messages}")
   elseif(NOT messages STREQUAL "")

@@ -77,6 +77,7 @@ static bool scan_sections(struct scan *scan, struct source file, struct sections
     for (const struct section *section = sections.items; section < sections.items + sections.count;
          section++) {
         bool dedicated = section_is_fatbin(section);
+        current(scan)->has_host_lto |= string_starts_with(section->name, ".gnu.lto_.asm");
         if (section->stored == 0 || !(dedicated || may_hold_containers(section, is_elf)))
             continue;
         enum role role = ROLE_LOADED;

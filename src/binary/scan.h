@@ -16,6 +16,7 @@ struct scanned {
     struct inventory inventory;
     bool is_binary; /* of a kind that can hold device code */
     bool in_zip;
+    bool has_host_lto;  /* an object of GCC's LTO, in which device code cannot be seen */
     struct error error; /* with a message if it could not be read whole */
 };
 

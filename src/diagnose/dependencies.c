@@ -75,6 +75,11 @@ static size_t index_of_library(struct walk *walk, const char *path, const char *
         const char *folder = os_real_path(walk->arena, path_folder(walk->arena, path));
         scan_file(walk->arena, folder ? path_join(walk->arena, folder, path_name(path)) : path,
                   walk->options, walk->results);
+        struct scanned *library = &walk->results->items[walk->results->count - 1];
+        if (!library->is_binary && !library->error.message)
+            error_set(&library->error, "build or install it again",
+                      "%s needs it, but it is no library: there is no header at offset 0",
+                      needed_by);
     }
     while (walk->needed_by.count < walk->results->count)
         strings_add(walk->arena, &walk->needed_by, needed_by);

@@ -28,8 +28,8 @@ bool promises_from_baseline(struct arena *arena, const char *name, const struct 
         if (outcome == OUTCOME_COUNT || !arch_take(&cursor, &arch) || *cursor)
             return FAIL(error, "make it with `cuda-archsel check --json PATH... > FILE`",
                         "%s: \"%s\" on \"%s\" is no verdict of check", name, row->runs, row->cc);
-        *LIST_PUSH(arena, promises) =
-            (struct promise){row->path, stem_of(arena, row->path), arch.cc, outcome};
+        *LIST_PUSH(arena, promises) = (struct promise){
+            row->path, stem_of(arena, row->path), arch.cc, outcome, row->served, row->containers};
     }
     return true;
 }
@@ -76,19 +76,23 @@ const char *promises_match(struct arena *arena, const struct promises *promises,
     return match;
 }
 
-enum outcome promises_outcome(const struct promises *promises, const char *path, int cc)
+const struct promise *promises_find(const struct promises *promises, const char *path, int cc)
 {
-    enum outcome best = OUTCOME_COUNT;
+    const struct promise *best = NULL;
     for (const struct promise *promise = promises->items;
          path && promise < promises->items + promises->count; promise++)
         if (promise->cc == cc && string_equal(promise->path, path) &&
-            (best == OUTCOME_COUNT || promise->outcome > best))
-            best = promise->outcome;
+            (!best || promise->outcome > best->outcome))
+            best = promise;
     return best;
 }
 
-bool outcome_is_loss(enum outcome before, enum outcome now)
+bool promise_is_broken(const struct promise *promise, const struct verdict *now)
 {
-    return before != OUTCOME_COUNT && before >= OUTCOME_PARTIAL && now < before &&
-           now < OUTCOME_JIT;
+    if (promise->outcome < OUTCOME_PARTIAL || now->outcome > OUTCOME_PARTIAL)
+        return false;
+    double served = (double)now->served;
+    return now->outcome < promise->outcome ||
+           (served < promise->served &&
+            served * promise->containers < promise->served * (double)now->containers);
 }

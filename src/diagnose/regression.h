@@ -11,6 +11,8 @@ struct promise {
     const char *stem; /* its name without folders or a version */
     int cc;
     enum outcome outcome;
+    double served;
+    double containers;
 };
 
 struct promises {
@@ -29,10 +31,13 @@ struct gpus promises_gpus(struct arena *arena, const struct promises *promises);
 /* The path in the baseline that stands for this file: the same, or else the most alike. Or NULL. */
 const char *promises_match(struct arena *arena, const struct promises *promises, const char *path);
 
-/* The best outcome that the baseline has for one of its paths and a GPU; OUTCOME_COUNT if none. */
-enum outcome promises_outcome(const struct promises *promises, const char *path, int cc);
+/* The best that the baseline has for one of its paths and a GPU. NULL if it has nothing. */
+const struct promise *promises_find(const struct promises *promises, const char *path, int cc);
 
-/* From whole to partial or less, or from partial to less. A slower way to run is no loss. */
-bool outcome_is_loss(enum outcome before, enum outcome now);
+/*
+ * From whole to partial or less, or from partial to less: fewer containers, and a smaller share of
+ * them. A slower way to run is no loss.
+ */
+bool promise_is_broken(const struct promise *promise, const struct verdict *now);
 
 #endif

@@ -16,6 +16,12 @@ static const char *string_in(struct arena *arena, const cJSON *object, const cha
     return value ? string_copy(arena, value, strlen(value)) : NULL;
 }
 
+static double number_in(const cJSON *object, const char *key)
+{
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
+    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+}
+
 static bool read_files(struct arena *arena, const cJSON *root, struct baseline *baseline)
 {
     const cJSON *files = cJSON_GetObjectItemCaseSensitive(root, "files");
@@ -28,7 +34,8 @@ static bool read_files(struct arena *arena, const cJSON *root, struct baseline *
             return false;
         for (const cJSON *gpu = gpus->child; gpu; gpu = gpu->next) {
             struct baseline_row row = {path, string_in(arena, gpu, "cc"),
-                                       string_in(arena, gpu, "runs")};
+                                       string_in(arena, gpu, "runs"), number_in(gpu, "served"),
+                                       number_in(gpu, "containers")};
             if (!row.cc || !row.runs)
                 return false;
             *LIST_PUSH(arena, baseline) = row;

@@ -9,6 +9,8 @@ struct baseline_row {
     const char *path;
     const char *cc;
     const char *runs;
+    double served; /* containers, or 0 if it does not say */
+    double containers;
 };
 
 struct baseline {

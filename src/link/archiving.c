@@ -129,7 +129,7 @@ static void add_imports(struct archiving *archiving)
     struct strings exports = linking->command->exports;
     for (size_t i = 0; i < linking->command->definition_files.count; i++) {
         char *content = NULL;
-        if (files_read_text(linking->arena, linking->command->definition_files.items[i], &content,
+        if (files_peek_text(linking->arena, linking->command->definition_files.items[i], &content,
                             &(struct error){.arena = linking->arena}))
             definition_read(linking->arena, content, &exports);
     }

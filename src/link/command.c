@@ -5,10 +5,11 @@
 #include "base/path.h"
 #include "link/parsers.h"
 #include "link/response.h"
+#include "os/files.h"
 #include "os/os.h"
 
-static const char DRIVERS[] =
-    "cc c++ gcc g++ gfortran clang clang++ flang icx icpx mpicc mpicxx mpic++";
+static const char DRIVERS[] = "cc c++ gcc g++ gfortran clang clang++ flang f95 icc icpc icx icpx "
+                              "ifx nvc nvc++ nvfortran mpicc mpicxx mpic++ mpif90 mpifort";
 static const char GNU_LINKERS[] = "ld ld.bfd ld.gold gold ld.lld ld.mold mold";
 static const char MICROSOFT_TOOLS[] = "link lib";
 static const char MICROSOFT_DRIVERS[] = "cl";
@@ -16,8 +17,9 @@ static const char MICROSOFT_DRIVERS[] = "cl";
 bool program_is(struct arena *arena, const char *program, const char *names)
 {
     char *name = string_lower(arena, path_name(program));
-    if (string_ends_with(name, ".exe"))
-        name[strlen(name) - 4] = '\0';
+    char *dot = strrchr(name, '.');
+    if (dot && string_is_one_of(dot, ".exe .openmpi .mpich"))
+        *dot = '\0';
     /* x86_64-w64-mingw32-g++-12-posix is g++. */
     struct strings words = string_split(arena, name, "-");
     while (words.count > 1 && (char_is_digit(words.items[words.count - 1][0]) ||
@@ -44,6 +46,16 @@ static bool is_known(struct arena *arena, const char *program)
     return false;
 }
 
+/* An output or a lock file may be called "my-lib" or "link" too. */
+static bool is_program_here(struct arena *arena, const struct strings *arguments, size_t index)
+{
+    const char *word = arguments->items[index];
+    const char *before = arguments->items[index - 1];
+    return string_equal(before, "--") ||
+           (!string_equal(before, "-o") && (string_ends_with(string_lower(arena, word), ".exe") ||
+                                            files_find_program(arena, word)));
+}
+
 /* Launchers, compiler caches and `cmake -E vs_link_exe ... --` come before the program that counts.
  */
 static size_t find_program(struct arena *arena, const struct strings *arguments, bool *under_mold)
@@ -54,7 +66,8 @@ static size_t find_program(struct arena *arena, const struct strings *arguments,
         if (program_is(arena, arguments->items[first], "mold") &&
             string_is_one_of(next, "-run --run"))
             *under_mold = true;
-        else if (is_known(arena, arguments->items[first]) && (*next || first == 0))
+        else if (is_known(arena, arguments->items[first]) &&
+                 (first == 0 || (*next && is_program_here(arena, arguments, first))))
             break;
     }
     return first;

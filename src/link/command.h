@@ -70,8 +70,9 @@ struct link_command {
     struct strings scripts;
     const char *version_script;
     const char *sysroot;
-    uint64_t page_size;      /* 0 for the machine's default */
-    uint64_t fatbin_address; /* from --section-start, or 0 */
+    uint64_t highest_address; /* that an option fixes for a section, or 0 */
+    uint64_t page_size;       /* 0 for the machine's default */
+    uint64_t fatbin_address;  /* from --section-start, or 0 */
     bool position_independent;
     bool exports_all;
     bool symbolic;
@@ -80,8 +81,9 @@ struct link_command {
     bool sysv_hash;
     bool indexes_frames;
     bool strips_debug;
-    bool wraps_symbols;
-    bool device_links; /* nvcc runs the link, and adds its device link's object */
+    bool redirects_symbols; /* so that what is pulled from archives cannot all be followed */
+    bool own_layout;        /* a script or a fixed address overrules the linker's */
+    bool device_links;      /* nvcc runs the link, and adds its device link's object */
 
     /* Microsoft's linkers */
     struct strings exports;

@@ -107,15 +107,16 @@ static struct range weigh_doubts(struct linking *linking, const struct inventory
                                     "%" PRIu64 " LTO or /GL objects have no machine code yet",
                                     linking->lto_files));
     }
-    if (linking->lto_files > 0 || linking->symbols_unseen || command->wraps_symbols) {
+    if (linking->lto_files > 0 || linking->symbols_unseen || command->redirects_symbols) {
         *unsure = linking->certain_from_archives;
         if (linking->unpulled_bytes > 0)
             linking_doubt(linking, linking->unpulled_bytes,
                           "not every symbol can be seen, so other archive members may be pulled");
     }
-    if (linking->own_layout) {
+    if (command->own_layout) {
         *unsure = UINT64_MAX;
-        linking_doubt(linking, 16 * MIB, "a linker script lays the image out in its own way");
+        linking_doubt(linking, size_add(64 * MIB, command->highest_address),
+                      "a linker script or a fixed address lays the image out in its own way");
     }
     return unseen;
 }

@@ -73,7 +73,7 @@ static struct version_script read_version_script(struct linking *linking)
 {
     char *content = NULL;
     const char *path = linking->command->version_script;
-    bool read = path && files_read_text(linking->arena, path, &content,
+    bool read = path && files_peek_text(linking->arena, path, &content,
                                         &(struct error){.arena = linking->arena});
     return version_script_read(linking->arena, read ? content : "");
 }
@@ -167,7 +167,7 @@ struct image_size linking_finish_elf(struct linking *linking)
 
     bool script_moves =
         linking->fatbins_moved && command->linker != LINKER_GOLD && command->linker != LINKER_MOLD;
-    bool address_moves = command->fatbin_address != 0 && command->linker == LINKER_GOLD;
+    bool address_moves = command->fatbin_address != 0;
     struct range apart = {0};
     for (const struct output_section *output = linking->layout.items;
          output < linking->layout.items + linking->layout.count; output++) {
@@ -202,8 +202,11 @@ struct image_size linking_finish_elf(struct linking *linking)
     range_add(&size.whole, apart);
 
     /* The linker may succeed although the whole is past the limit: nothing refers across the tables
-     * in front, or to the end of the last array. */
+     * in front, and code for a larger model reaches the arrays at the end. */
     range_add(&size.reach, (struct range){0, tables.front.figure, tables.front.high});
-    size.reach.low = less(size.reach.low, layout_section(&linking->layout, ".bss")->last_input);
+    static const char *const at_the_end[] = {".bss", ".lbss", ".ldata", ".lrodata"};
+    for (size_t i = 0; i < (command->linker <= LINKER_GOLD ? 1 : COUNT_OF(at_the_end)); i++)
+        size.reach.low =
+            less(size.reach.low, layout_section(&linking->layout, at_the_end[i])->size.low);
     return size;
 }

@@ -72,11 +72,13 @@ static struct range incremental_padding(const struct linking *linking,
 struct image_size linking_finish_pe(struct linking *linking)
 {
     const struct link_command *command = linking->command;
+    uint64_t page =
+        command->page_size > PAGE && command->page_size < GIB ? command->page_size : PAGE;
     add_tables(linking);
     /* The headers, and room for small sections that the linker makes: debug, manifest, load
      * settings. */
-    struct image_size size = {
-        .limit = 2 * GIB, .whole = {PAGE, PAGE, (command->incremental ? 64 : 8) * (uint64_t)PAGE}};
+    struct image_size size = {.limit = 2 * GIB,
+                              .whole = {PAGE, page, (command->incremental ? 64 : 8) * page}};
     for (const struct output_section *output = linking->layout.items;
          output < linking->layout.items + linking->layout.count; output++) {
         struct range bytes = output_section_size(output);
@@ -87,8 +89,8 @@ struct image_size linking_finish_pe(struct linking *linking)
         if (string_is_one_of(output->name, ".nv_fatbin __nv_relfatbin"))
             size.fatbin_bytes = size_add(size.fatbin_bytes, bytes.figure);
         /* The low end is not rounded up, since a linker may join sections. */
-        range_add(&size.whole, (struct range){bytes.low, size_align(bytes.figure, PAGE),
-                                              size_align(bytes.high, PAGE)});
+        range_add(&size.whole, (struct range){bytes.low, size_align(bytes.figure, page),
+                                              size_align(bytes.high, page)});
     }
     size.reach = size.whole;
     return size;

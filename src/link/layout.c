@@ -26,7 +26,6 @@ uint64_t layout_place(struct output_section *output, uint64_t size, uint64_t ali
                                             size_add(size, worst_padding)});
     output->padding += alignment > SMALL_ALIGNMENT ? 0 : padding;
     output->alignment = alignment > output->alignment ? alignment : output->alignment;
-    output->last_input = size > 0 ? size : output->last_input;
     return offset;
 }
 

@@ -11,8 +11,7 @@ struct output_section {
     struct range size;
     uint64_t alignment;
     uint64_t padding;
-    uint64_t last_input; /* the size of the input section at its end */
-    uint64_t last_page;  /* for PE: one more than the page of its last base relocation */
+    uint64_t last_page; /* for PE: one more than the page of its last base relocation */
 };
 
 /* Set `arena`, and zero the rest. */

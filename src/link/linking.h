@@ -97,7 +97,6 @@ struct linking {
     unsigned machine;
     bool narrow; /* 32-bit ELF */
     bool fatbins_moved;
-    bool own_layout;
     uint64_t certain_from_archives;
     uint64_t lto_files;
     uint64_t lto_bytes;

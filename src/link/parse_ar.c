@@ -13,7 +13,8 @@ static bool read_script(struct arena *arena, const char *path, struct link_comma
                     "redirect the script from a file, as in `ar -M < merge.mri`, or name it with "
                     "--script FILE",
                     "the script of ar -M cannot be read without using it up");
-    if (!files_read_text(arena, string_equal(path, "-") ? NULL : path, &cursor, error))
+    if (!(string_equal(path, "-") ? files_read_text(arena, NULL, &cursor, error)
+                                  : files_peek_text(arena, path, &cursor, error)))
         return false;
     command->flattens = true;
     for (char *line; (line = string_take_line(&cursor)) != NULL;) {

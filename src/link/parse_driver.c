@@ -72,11 +72,14 @@ static const char *cache_path(struct arena *arena, const struct link_context *co
     const char *program =
         context->cache_folder ? files_find_program(arena, question->items[0]) : NULL;
     const char *real = program ? os_real_path(arena, program) : NULL;
-    const char *folders = os_environment(arena, "LIBRARY_PATH");
     if (!real)
         return NULL;
-    const char *key = string_format(arena, "%s\n%s\n%s", real, folders ? folders : "",
-                                    strings_join(arena, question, "\n"));
+    static const char *const variables[] = {"LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"};
+    const char *key = string_format(arena, "%s\n%s", real, strings_join(arena, question, "\n"));
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        key = string_format(
+            arena, "%s\n%s", key,
+            os_environment(arena, variables[i]) ? os_environment(arena, variables[i]) : "");
     return path_join(arena, context->cache_folder,
                      string_format(arena, "driver-%016" PRIx64 ".txt", map_hash(key, strlen(key))));
 }

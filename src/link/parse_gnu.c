@@ -17,7 +17,8 @@ static const char TAKE_VALUES[] =
     "minor-os-version "
     "major-subsystem-version minor-subsystem-version section-alignment file-alignment Ttext Tdata "
     "Tbss Ttext-segment "
-    "retain-symbols-file trace-symbol sort-section symbol-ordering-file mllvm icf pack-dyn-relocs "
+    "undefined-glob retain-symbols-file trace-symbol sort-section symbol-ordering-file mllvm icf "
+    "pack-dyn-relocs "
     "unresolved-symbols";
 /* Long options with one dash that start as a short one with a value does. */
 static const char LOOK_SHORT[] =
@@ -84,10 +85,17 @@ static void read_switch(struct parser *parser, const char *name)
 
 static void read_layout_value(struct link_command *command, const char *name, const char *value)
 {
-    if (string_equal(name, "z") && string_starts_with(value, "max-page-size="))
-        command->page_size = strtoull(strchr(value, '=') + 1, NULL, 0);
-    if (string_equal(name, "section-start") && string_starts_with(value, ".nv_fatbin="))
-        command->fatbin_address = strtoull(strchr(value, '=') + 1, NULL, 16);
+    const char *number = strchr(value, '=') ? strchr(value, '=') + 1 : value;
+    if (string_equal(name, "z") && strstr(value, "-page-size=") &&
+        strtoull(number, NULL, 0) > command->page_size)
+        command->page_size = strtoull(number, NULL, 0);
+    if (string_equal(name, "section-start") && string_starts_with(value, ".nv_fatbin=") &&
+        command->linker == LINKER_GOLD) {
+        command->fatbin_address = strtoull(number, NULL, 16);
+    } else if (string_is_one_of(name, "section-start Ttext Tdata Tbss")) {
+        command->own_layout = true;
+        command->highest_address |= strtoull(number, NULL, 16);
+    }
     if (string_equal(name, "icf") && !string_equal(value, "none") && !command->drops_sections) {
         command->drops_sections = "--icf";
         command->drops_only_shared = true;
@@ -99,7 +107,7 @@ static void read_layout_value(struct link_command *command, const char *name, co
     command->windows |=
         string_equal(name, "m") && string_is_one_of(value, "i386pep i386pe arm64pe");
     command->hides_archives |= string_equal(name, "exclude-libs");
-    command->wraps_symbols |= string_equal(name, "wrap");
+    command->redirects_symbols |= string_is_one_of(name, "wrap undefined-glob");
 }
 
 static void read_value(struct parser *parser, const char *name, const char *value)
@@ -131,6 +139,9 @@ static void read_value(struct parser *parser, const char *name, const char *valu
                                                   : LINKER_BFD;
     else
         read_layout_value(command, name, value);
+    command->redirects_symbols |=
+        string_equal(name, "defsym") &&
+        !char_is_digit(value[strcspn(value, "=") + (strchr(value, '=') != NULL)]);
     command->has_entry |= string_is_one_of(name, "e entry");
 }
 

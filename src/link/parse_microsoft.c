@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -9,6 +10,7 @@
 struct choices {
     bool debug;
     bool whole;
+    bool optional; /* between /start-lib and /end-lib */
     bool forbids_incremental;
     int incremental;
     int drops;
@@ -65,6 +67,11 @@ static void read_option(struct arena *arena, const char *name, const char *value
                         struct link_command *command, struct choices *choices)
 {
     command->has_entry |= string_is_one_of(name, "entry noentry");
+    command->redirects_symbols |= string_is_one_of(name, "alternatename wrap");
+    if (string_is_one_of(name, "start-lib end-lib"))
+        choices->optional = name[0] == 's';
+    if (string_equal(name, "align"))
+        command->page_size = strtoull(value, NULL, 0);
     command->shared |= string_equal(name, "dll");
     command->refuses_defaults |= string_equal(name, "nodefaultlib") && !*value;
     command->thin |= string_equal(name, "llvmlibthin");
@@ -160,7 +167,8 @@ bool parse_microsoft(struct arena *arena, const struct strings *arguments,
                 .kind = is_source_file(arena, argument)                           ? INPUT_SOURCE
                         : string_ends_with(string_lower(arena, argument), ".res") ? INPUT_RAW
                                                                                   : INPUT_FILE,
-                .name = argument};
+                .name = argument,
+                .optional = choices.optional};
             continue;
         }
         const char *value = NULL;

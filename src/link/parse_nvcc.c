@@ -12,7 +12,8 @@ static const char TAKE_VALUES[] =
     "cudadevrt arch gpu-architecture code gpu-code gencode generate-code Xnvlink Xptxas Xfatbin "
     "Xarchive Xcudafe I D U include "
     "isystem std x rdc relocatable-device-code t threads odir keep-dir hls host-linker-script "
-    "compress-mode maxrregcount default-stream MF MT";
+    "compress-mode maxrregcount default-stream Werror diag-suppress diag-warn diag-error m machine "
+    "O optimize target-dir time MF MT";
 
 struct host_link {
     const char *compiler;
@@ -76,7 +77,9 @@ static bool read_arguments(struct arena *arena, const struct strings *arguments,
                    (argument[1] == 'l' && !string_is_one_of(name, "link lineinfo lto ltoir"))) {
             read_value(arena, string_copy(arena, body, 1), body + 1, link);
         } else if (string_starts_with(argument, "-Wl,") ||
-                   string_starts_with(argument, "-fuse-ld=")) {
+                   string_starts_with(argument, "-fuse-ld=") ||
+                   string_is_one_of(argument, "-static -pie -no-pie -pthread -rdynamic -fopenmp "
+                                              "-flto -static-libstdc++ -static-libgcc")) {
             strings_add(arena, &link->options, argument);
         }
     }

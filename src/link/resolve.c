@@ -53,15 +53,17 @@ struct resolver {
     int group_depth;
     size_t members_taken;
     size_t scripts_read;
+    size_t inputs_unseen;
     size_t wanted_taken;
     size_t exports_taken;
     struct map seen_files; /* for Microsoft's linkers, which take each once */
     struct strings absent_system_libraries;
 };
 
+/* Only the first is allowed to be huge: thirty small sources must not add up to the limit. */
 static void doubt_input(struct resolver *resolver, const char *name, const char *why)
 {
-    linking_doubt(resolver->linking, UNSEEN_INPUT,
+    linking_doubt(resolver->linking, resolver->inputs_unseen++ == 0 ? UNSEEN_INPUT : MIB / 4,
                   string_format(resolver->linking->arena, "%s %s", name, why));
     resolver->linking->symbols_unseen = true;
 }
@@ -210,6 +212,8 @@ static void take_wanted_members(struct resolver *resolver, size_t index, bool re
     for (size_t i = 0; i < resolver->libraries.items[index].offer_count; i++) {
         struct offer offer = resolver->libraries.items[index].offers[i];
         struct symbol *symbol = &resolver->linking->symbols.items[offer.symbol];
+        /* Some linkers pull a member that gives a common symbol its value. */
+        resolver->linking->symbols_unseen |= symbol->state == SYMBOL_COMMON;
         if (symbol->state == SYMBOL_WANTED) {
             (void)take_member(resolver, index, offer.member, (struct provenance){.pulled = true});
             pull_newly_wanted(resolver);
@@ -302,13 +306,15 @@ static bool take_script(struct resolver *resolver, const char *path, struct link
     char *content = NULL;
     if (depth == DEEPEST_SCRIPT || ++resolver->scripts_read > MOST_SCRIPTS)
         return FAIL(error, NULL, "linker scripts include each other");
-    bool read = files_read_text(linking->arena, path, &content, error);
+    bool read = files_peek_text(linking->arena, path, &content, error);
     struct script script = script_read(linking->arena, read ? content : "", input);
     if (!script.understood)
         return FAIL(error, NULL,
                     "it is no object, library or linker script; it may be half-written");
     linking->fatbins_moved |= script.moves_fatbins;
-    linking->own_layout |= script.own_layout;
+    linking->command->own_layout |= script.own_layout;
+    for (size_t i = 0; i < script.wanted.count; i++)
+        strings_add(linking->arena, &linking->command->wanted, script.wanted.items[i]);
     for (size_t i = 0; i < script.folders.count; i++)
         strings_add_once(linking->arena, &linking->command->folders, script.folders.items[i]);
     for (size_t i = 0; i < script.inputs.count; i++)
@@ -407,7 +413,7 @@ static void read_side_files(struct resolver *resolver)
         const char *path =
             search_input(linking->arena, command,
                          &(struct link_input){.name = command->definition_files.items[i]}, NULL);
-        if (path && files_read_text(linking->arena, path, &content, &error))
+        if (path && files_peek_text(linking->arena, path, &content, &error))
             definition_read(linking->arena, content, &command->exports);
         else
             doubt_input(resolver, command->definition_files.items[i], "cannot be read");

@@ -24,10 +24,7 @@ static bool expand_file(struct expansion *expansion, const char *path)
 {
     struct arena *arena = expansion->arena;
     char *content = NULL;
-    /* A pipe would be used up, and the linker would then find it empty. */
-    if (os_file_kind(path) == OS_SPECIAL)
-        return FAIL(expansion->error, NULL, "the response file %s is a pipe or a device", path);
-    if (!files_read_text(arena, path, &content, expansion->error))
+    if (!files_peek_text(arena, path, &content, expansion->error))
         return false;
     const char *real = os_real_path(arena, path);
     real = real ? real : path;

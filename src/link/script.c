@@ -54,6 +54,7 @@ struct script script_read(struct arena *arena, const char *content, struct link_
     size_t bss = 0;
     size_t fatbin = 0;
     bool inserts = false;
+    bool sets_address = false;
     for (size_t i = 0; i < tokens.count; i++) {
         const char *token = tokens.items[i];
         script.understood |= string_is_one_of(
@@ -67,6 +68,12 @@ struct script script_read(struct arena *arena, const char *content, struct link_
             fatbin = i + 1;
         if (string_equal(token, "SEARCH_DIR") && i + 2 < tokens.count)
             strings_add(arena, &script.folders, tokens.items[i + 2]);
+        sets_address |= string_equal(token, ".") || string_starts_with(token, ".=") ||
+                        string_starts_with(token, ".+=");
+        for (size_t j = i + 2; string_is_one_of(token, "EXTERN ENTRY") && j < tokens.count &&
+                               !string_equal(tokens.items[j], ")");
+             j++)
+            strings_add(arena, &script.wanted, tokens.items[j]);
         bool group = string_equal(token, "GROUP");
         if (group)
             *LIST_PUSH(arena, &script.inputs) = (struct link_input){.kind = INPUT_GROUP_START};
@@ -75,7 +82,7 @@ struct script script_read(struct arena *arena, const char *content, struct link_
         if (group)
             *LIST_PUSH(arena, &script.inputs) = (struct link_input){.kind = INPUT_GROUP_END};
     }
-    script.own_layout &= !inserts;
+    script.own_layout &= !inserts || sets_address;
     script.moves_fatbins = fatbin && bss && (inserts || bss < fatbin);
     return script;
 }

@@ -7,9 +7,10 @@
 struct script {
     struct link_inputs inputs; /* from INPUT and GROUP */
     struct strings folders;
-    bool understood;    /* it has a command of a linker script */
-    bool own_layout;    /* SECTIONS replaces the linker's */
-    bool moves_fatbins; /* it puts .nv_fatbin after .bss */
+    struct strings wanted; /* from EXTERN and ENTRY */
+    bool understood;       /* it has a command of a linker script */
+    bool own_layout;       /* SECTIONS replaces the linker's */
+    bool moves_fatbins;    /* it puts .nv_fatbin after .bss */
 };
 
 /* Its inputs take their state from `named_as`, the input that the script stands for. */

@@ -281,7 +281,10 @@ static bool is_needed(const struct object *object)
 static void take_shared_library(struct object *object)
 {
     struct linking *linking = object->linking;
-    if (object->origin->as_needed && linking->command->linker == LINKER_BFD && !is_needed(object))
+    enum linker linker = linking->command->linker;
+    bool unneeded = object->origin->as_needed && (linker == LINKER_BFD || linker == LINKER_MOLD) &&
+                    !is_needed(object);
+    if (unneeded && linker == LINKER_BFD)
         return;
     linking->counts.libraries++;
     for (const struct object_symbol *symbol = object->symbols.items;
@@ -297,7 +300,7 @@ static void take_shared_library(struct object *object)
         }
         linking_advance(linking, id,
                         symbol->place != PLACE_UNDEFINED ? SYMBOL_IMPORTED
-                        : symbol->weak                   ? SYMBOL_UNSEEN
+                        : symbol->weak || unneeded       ? SYMBOL_UNSEEN
                                                          : SYMBOL_WANTED);
     }
 }

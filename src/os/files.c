@@ -23,6 +23,13 @@ bool files_read_text(struct arena *arena, const char *path, char **content, stru
     return unicode_decode_file(arena, bytes, content, error) || FAIL_AT(error, place);
 }
 
+bool files_peek_text(struct arena *arena, const char *path, char **content, struct error *error)
+{
+    if (os_file_kind(path) == OS_SPECIAL)
+        return FAIL(error, NULL, "%s is a pipe or a device, which would be used up", path);
+    return files_read_text(arena, path, content, error);
+}
+
 /* An editor or a checkout may have added a byte-order mark or changed the encoding. */
 static bool carries(struct arena *arena, struct span bytes, const char *signature)
 {

@@ -8,6 +8,9 @@
  */
 bool files_read_text(struct arena *arena, const char *path, char **content, struct error *error);
 
+/* The same, but never from a pipe, which another program may be about to read. */
+bool files_peek_text(struct arena *arena, const char *path, char **content, struct error *error);
+
 /*
  * Writes `content` atomically, and leaves the file alone if it holds that already. Refuses to
  * replace a file that does not start with `signature`, which marks the files that we wrote.

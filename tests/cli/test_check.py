@@ -160,6 +160,20 @@ class Check(Binaries):
         result = self.check("1.0/libk.so.1", "--baseline=baseline.json", "--gpus=T4,A100")
         self.assertEqual(result.findings, [("warning", "no-kernel-image"), ("warning", "coverage-lost")])
 
+    def test_a_partial_file_can_lose_coverage_too(self):
+        ampere, hopper = self.compile("a.o", "sm_80"), self.compile("b.o", "sm_90", source=OTHER)
+        for folder, members in [("old", [ampere, ampere, hopper]), ("new", [ampere, hopper, hopper])]:
+            (self.folder / folder).mkdir()
+            self.call("ar", "qc", f"{folder}/lib.a", *members)
+        self.write("baseline.json", self.check("old", "--gpus=A100,H100").out)
+        self.assertEqual(self.check("new", "--baseline=baseline.json", status=1).codes, ["coverage-lost"])
+
+    def test_what_cannot_be_looked_into_is_named(self):
+        self.program_that_needs(self.shared_library("lib/libk.so", "-lm"), "-Wl,-rpath,$ORIGIN/../lib")
+        self.write("lib/libk.so", "")
+        self.assertIn("libk.so: bin/app needs it, but it is no library", self.check("bin/app", "--gpus=T4", status=2).err)
+        self.assertIn("-flto", self.check(self.compile("k.o", "sm_80", "-Xcompiler=-flto", source=OTHER), "--gpus=T4").err)
+
     def test_a_baseline_that_is_none(self):
         self.compile("k.o", "sm_80")
         verdict = {"files": [{"path": "k.o", "gpus": [{"cc": "8.0", "runs": "fine"}]}]}

@@ -27,7 +27,7 @@ class Commands(Links):
 
     def test_wrappers_and_names_of_programs(self):
         link = ["main.o", "big.o", "-o", "out"]
-        for lead in [["ccache", "gcc"], ["flock", "/tmp/lock", "nice", "-n", "5", "cc"], ["env", "CC=gcc", "g++"],
+        for lead in [["ccache", "gcc"], ["flock", "/tmp/link", "nice", "-n", "5", "cc"], ["env", "CC=gcc", "g++"],
                      ["/absent/x86_64-linux-gnu-g++-99"], ["ld.gold"], ["mold", "-run", "clang"]]:
             self.assertEqual(self.fatbin(*lead, *link), 20, lead)
         self.assertEqual(self.estimate("mold", "-run", "clang", *link)["linker"], "mold")
@@ -44,6 +44,7 @@ class Commands(Links):
             (["ranlib", "lib.a"], "ranlib is not a linker"), (["cmake", "-E", "rm", "-f", "lib"], "not a linker"),
             (["gcc", "-c", "main.c"], "-c"), (["nvcc", "-dlink", "main.o"], "-dlink"), (["ld", "-r", "main.o"], "-r"),
             (["ar", "t", "lib.a"], "ar t"), (["lib", "/LIST", "a.lib"], "/LIST"), (["gcc"], "nothing to link"),
+            (["rustc", "-o", "my-lib", "main.o"], "rustc is not"),
             (["gcc", "@absent.rsp"], "absent.rsp"), (["gcc", "@a.rsp"], "includes itself"),
         ]:
             self.write("a.rsp", "@b.rsp")
@@ -126,6 +127,26 @@ class Commands(Links):
         estimate = self.estimate("gcc", "main.o", "big.o", "-Wl,--gc-sections", flags=["--limit=10MiB"])
         self.assertEqual((estimate["verdict"], estimate["low"]), ("near", 0))
         self.assertIn("--gc-sections", estimate["notes"])
+
+    def test_rarer_options_stay_inside_the_range(self):
+        self.library("libk.a", "big.o")
+        self.call("gcc", "-c", self.write("none.c", "int main(void) { return 0; }").name)
+        self.call("gcc", "-fcommon", "-c", self.write("common.c", "char payload[8];").name)
+        self.write("extern.ld", "EXTERN(payload)")
+        self.write("gap.ld", "SECTIONS { .gap : { . += 20000000; } } INSERT AFTER .bss;")
+        for flags in [["common.o"], ["-Wl,--defsym=alias=payload"], ["extern.ld"], ["-Wl,-T,gap.ld"],
+                      ["-fuse-ld=lld", "-Wl,--undefined-glob=pay*"], ["-Wl,-z,common-page-size=0x200000"],
+                      ["-no-pie", "-Wl,-Tbss=0x10000000"]]:
+            self.compare("gcc", "none.o", *flags, "libk.a", "-o", "out", exact_fatbin=False)
+        for flags in [["/start-lib", "big one.obj", "/end-lib"], ["/align:0x100000", "big one.obj"]]:
+            self.compare(program("lld-link"), *BARE_DLL, *flags, "/out:out", exact_fatbin=False)
+        self.assertNotIn("not found", self.estimate(program("nvcc"), "-Werror", "all-warnings", "none.o")["notes"])
+
+    def test_the_guard_leaves_a_pipe_to_the_linker_and_many_sources_in_peace(self):
+        self.call("bash", "-c", '"$0" estimate --run -- gcc -shared big.o -Wl,--version-script=<(echo "{local:*;};")', TOOL)
+        self.assertEqual(self.estimate("gcc", *[f"{index}.c" for index in range(100)])["verdict"], "ok")
+        result = self.tool("estimate", "--quiet", "--name=app", "--", "odd-linker", "main.o")
+        self.assertEqual(result.codes, ["guard-inactive"])
 
     def test_the_image_limit_of_windows_to_the_page(self):
         for size, verdict in [(0x60000000, "ok"), (0x7FFFF000, "near"), (0x7FFFF001, "over")]:

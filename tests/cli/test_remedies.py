@@ -59,6 +59,12 @@ class Remedies(Links):
         self.call("gcc", "-c", self.write("main.c", "char array[3ull << 30]; int main(void) { return array[0]; }"))
         self.assertEqual(self.compare("gcc", "main.o", "-o", "out")["verdict"], "near")
 
+    def test_arrays_of_the_larger_code_models_link_and_are_not_over(self):
+        self.write("main.c", "char a[1500000000], b[1500000000], c[1500000000]; int main(void) { return a[0] + c[9]; }")
+        for model, linker in [("medium", "lld"), ("medium", "bfd"), ("large", "bfd")]:
+            self.call("gcc", f"-mcmodel={model}", "-c", "main.c")
+            self.compare("gcc", f"-fuse-ld={linker}", "main.o", "-o", "out")
+
     def test_aarch64_reaches_further_without_unwind_tables(self):
         target = "--target=aarch64-linux-gnu"
         sparse.elf(self.folder / "big.o", 5 * GIB // 2, machine=183)

@@ -1,4 +1,5 @@
 """Small projects in the shapes of large ones that have architecture logic of their own."""
+import os
 import re
 import shutil
 from pathlib import Path
@@ -120,17 +121,12 @@ class RealProjects:
         else:
             self.project(USUAL)
         prefix = Path(program("nvcc", "toolkit-for-clang")).parents[1]
-        root = self.folder / "cuda"
-        root.mkdir()
-        for name, target in {"bin": "bin", "nvvm": "nvvm", "include": "targets/x86_64-linux/include",
-                             "lib64": "targets/x86_64-linux/lib", "targets": "targets"}.items():
-            (root / name).symlink_to(prefix / target)
-        env = machine([A100, "12.0=RTX 5090"])
-        result = self.configure(f"-DCMAKE_CUDA_COMPILER={program('clang++-19')}", f"-DCUDAToolkit_ROOT={root}", env=env)
+        env = machine([A100, "12.0=RTX 5090"], PATH=f"{prefix}/bin:{os.environ['PATH']}")
+        result = self.configure(f"-DCMAKE_CUDA_COMPILER={program('clang++-19')}", f"-DCUDAToolkit_ROOT={prefix}", env=env)
         self.assertIn("CUDA 12.4 with clang 19 has no sm_120", result.err)
         self.assertEqual(result.variables["CUDA_ARCH_CMAKE"], "80-real;90")
         if self.package != "cmake-3.17.0":
-            self.assertLessEqual({"sm_80", "sm_90"}, self.built_images())
+            self.assertLessEqual({"sm_80", "sm_90"}, self.built_images(env=env))
 
 
 globals().update(for_each_cmake(RealProjects))
