@@ -19,8 +19,8 @@ function(_cuda_archsel_spell result)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# Sets what has to wait until CUDA is enabled, in the scope that called the function that this stands
-# in. Any earlier, CMAKE_CUDA_FLAGS would lose CUDAFLAGS and the platform's own flags.
+# Sets what has to wait until CUDA is enabled, in the scope that called the function that this
+# stands in. Any earlier, CMAKE_CUDA_FLAGS would lose CUDAFLAGS and the platform's own flags.
 macro(_cuda_archsel_export_flags)
   # The version changes every command line, so that a new toolkit at the old path rebuilds all.
   get_property(build GLOBAL PROPERTY _CUDA_ARCHSEL_BUILD)

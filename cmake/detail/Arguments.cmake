@@ -11,8 +11,8 @@ function(_cuda_archsel_add_flag flag value)
   endif()
 endfunction()
 
-# Keeps CUDA_ARCHSEL_GPUS in the environment from one configure to the next, which the build tool may
-# start in another shell. An empty value forgets it.
+# Keeps CUDA_ARCHSEL_GPUS in the environment from one configure to the next, which the build tool
+# may start in another shell. An empty value forgets it.
 function(_cuda_archsel_remember_environment)
   if(DEFINED ENV{CUDA_ARCHSEL_GPUS})
     set(_CUDA_ARCHSEL_ENVIRONMENT_GPUS "$ENV{CUDA_ARCHSEL_GPUS}" CACHE INTERNAL "Its last value")

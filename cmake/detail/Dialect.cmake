@@ -23,10 +23,10 @@ function(_cuda_archsel_dialect injected result)
   string(TOLOWER "${CUDA_ARCHSEL_DIALECT}" dialect)
   string(TOLOWER "${CMAKE_PROJECT_NAME}" project)
   if(injected AND dialect STREQUAL "")
-    file(GLOB lists "${CMAKE_SOURCE_DIR}/CMakeLists.txt" "${CMAKE_SOURCE_DIR}/*/CMakeLists.txt"
+    file(GLOB list_files "${CMAKE_SOURCE_DIR}/CMakeLists.txt" "${CMAKE_SOURCE_DIR}/*/CMakeLists.txt"
          "${CMAKE_SOURCE_DIR}/cmake/cuda.cmake")
     set(marks "")
-    foreach(list_file IN LISTS lists)
+    foreach(list_file IN LISTS list_files)
       file(STRINGS "${list_file}" lines REGEX "^[^#]*(find_package *\\( *Torch|paddle_known_gpu)")
       string(APPEND marks "${lines}")
     endforeach()

@@ -5,7 +5,8 @@ include_guard(GLOBAL)
 function(_cuda_archsel_images_of_flags text result)
   string(REGEX REPLACE "[][\\\\\"';]+" " " text " ${text} ")
   string(REGEX REPLACE "([ :,])--?(gpu-)?(arch|architecture|code)[= ]+" "\\1\\3=" text "${text}")
-  string(REGEX MATCHALL "(code|gpu-arch|offload-arch)= *(sm|compute|lto)_[a-z0-9_,]+" codes "${text}")
+  string(REGEX MATCHALL "(code|gpu-arch|offload-arch)= *(sm|compute|lto)_[a-z0-9_,]+" codes
+         "${text}")
   string(REGEX MATCHALL "(sm|compute|lto)_[0-9]+[af]?" images "${codes}")
   # Without a code of its own, -arch=sm_80 is a cubin and PTX.
   string(REGEX MATCHALL "[ :]arch(itecture)?=[a-z0-9_-]+[ >]" archs "${text}")

@@ -61,7 +61,8 @@ function(_cuda_archsel_linked_files target result)
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
-# Sets RESULT to the text of a response file that stands for TARGET's link, and PROGRAM to its reader.
+# Sets RESULT to the text of a response file that stands for TARGET's link, and PROGRAM to
+# its reader.
 function(_cuda_archsel_made_up_link target program result)
   get_property(type TARGET "${target}" PROPERTY TYPE)
   set(inputs "\"$<JOIN:$<TARGET_OBJECTS:${target}>,\"\n\">\"\n")

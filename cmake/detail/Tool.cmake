@@ -30,7 +30,8 @@ function(_cuda_archsel_build_in source folder failure)
   # These describe the target, and the tool runs on the build machine.
   set(clean_environment "${CMAKE_COMMAND}" -E env)
   foreach(name CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR_PLATFORM
-               CMAKE_GENERATOR_TOOLSET CMAKE_CONFIGURATION_TYPES CMAKE_C_COMPILER_LAUNCHER MAKEFLAGS)
+               CMAKE_GENERATOR_TOOLSET CMAKE_CONFIGURATION_TYPES CMAKE_C_COMPILER_LAUNCHER
+               MAKEFLAGS)
     list(APPEND clean_environment "--unset=${name}")
   endforeach()
   set(options -G "${CMAKE_GENERATOR}" -DCMAKE_BUILD_TYPE=Release ${ARGN})

@@ -3,8 +3,8 @@ include_guard(GLOBAL)
 
 include("${CMAKE_CURRENT_LIST_DIR}/Select.cmake")
 
-# Runs the selection for GPUS ("" for the same targets as before) within SUPPORTED. Sets PREFIX_LIST,
-# PREFIX_FLAGS and PREFIX_IMAGES, which are empty if no target can be served.
+# Runs the selection for GPUS ("" for the same targets as before) within SUPPORTED. Sets
+# PREFIX_LIST, PREFIX_FLAGS and PREFIX_IMAGES, which are empty if no target can be served.
 function(_cuda_archsel_select_for gpus supported prefix)
   get_property(tool GLOBAL PROPERTY _CUDA_ARCHSEL_TOOL)
   get_property(arguments GLOBAL PROPERTY _CUDA_ARCHSEL_ARGUMENTS)

@@ -154,7 +154,8 @@ class Check(Binaries):
 
         self.assertEqual(release([ampere], [ampere, hopper], 0).codes, [])
         self.assertEqual(release([self.compile("p.o", "compute_80")], [ampere, hopper], 0).codes, ["jit-only"])
-        self.assertRegex(release([ampere], [ampere], 1).err, "libmixed.so.2 has lost coverage of 9.0, which was partial")
+        self.assertRegex(release([ampere], [ampere], 1).err,
+                         "libmixed.so.2 has lost coverage of 9.0, which was partial")
         self.assertRegex(release([ampere, hopper], [ampere, hopper], 1).err, "libk.so.2 has lost coverage of 8.0")
         self.assertRegex(release(["-lm"], [ampere, hopper], 1).err, "libk.so.2 has no device code")
         result = self.check("1.0/libk.so.1", "--baseline=baseline.json", "--gpus=T4,A100")
@@ -171,8 +172,10 @@ class Check(Binaries):
     def test_what_cannot_be_looked_into_is_named(self):
         self.program_that_needs(self.shared_library("lib/libk.so", "-lm"), "-Wl,-rpath,$ORIGIN/../lib")
         self.write("lib/libk.so", "")
-        self.assertIn("libk.so: bin/app needs it, but it is no library", self.check("bin/app", "--gpus=T4", status=2).err)
-        self.assertIn("-flto", self.check(self.compile("k.o", "sm_80", "-Xcompiler=-flto", source=OTHER), "--gpus=T4").err)
+        self.assertIn("libk.so: bin/app needs it, but it is no library",
+                      self.check("bin/app", "--gpus=T4", status=2).err)
+        self.assertIn("-flto",
+                      self.check(self.compile("k.o", "sm_80", "-Xcompiler=-flto", source=OTHER), "--gpus=T4").err)
 
     def test_a_baseline_that_is_none(self):
         self.compile("k.o", "sm_80")

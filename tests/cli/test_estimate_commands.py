@@ -13,7 +13,8 @@ GIB = 1 << 30
 class Commands(Links):
     def setUp(self):
         super().setUp()
-        self.call("gcc", "-c", self.write("main.c", "extern char payload[]; int main(void) { return payload[0]; }").name)
+        self.call("gcc", "-c",
+                  self.write("main.c", "extern char payload[]; int main(void) { return payload[0]; }").name)
         self.call(program("clang"), MSVC, "-c", "main.c", "-o", "main.obj")
         sparse.elf(self.folder / "big.o", 20 * MIB)
         sparse.coff(self.folder / "big one.obj", 20 * MIB)
@@ -72,7 +73,8 @@ class Commands(Links):
         for flags, size in [(["-Lstatic", "-Lboth", "-lk"], 20), (["-Lboth", "-Lstatic", "-lk"], 0),
                             (["-Lboth", "-Wl,-Bstatic", "-l", "k", "-Wl,-Bdynamic"], 20), (["-Lboth", "-l:libk.a"], 20),
                             (["-Lscript", "-lk", "-fuse-ld=lld"], 20), (["-static", "-Lboth", "-lk"], 20)]:
-            self.assertEqual(self.compare("gcc", "main.o", *flags, "-o", "out", exact_fatbin=False)["fatbin_bytes"], size * MIB)
+            self.assertEqual(self.compare("gcc", "main.o", *flags, "-o", "out", exact_fatbin=False)["fatbin_bytes"],
+                             size * MIB)
         env = machine(LIBRARY_PATH=self.folder / "static")
         self.assertEqual(self.compare("gcc", "main.o", "-lk", "-o", "out", env=env)["fatbin_bytes"], 20 * MIB)
 
@@ -83,7 +85,8 @@ class Commands(Links):
         self.assertEqual(self.fatbin("gcc", "-Wl,-(", "libk.a", "main.o", "-Wl,-)"), 20)
 
     def test_a_long_chain_of_members_in_the_worst_order(self):
-        members = [self.assemble(f"{index}.o", f".globl f{index}\nf{index}: jmp {f'f{index - 1}' if index else 'payload'}\n")
+        members = [self.assemble(f"{index}.o",
+                                 f".globl f{index}\nf{index}: jmp {f'f{index - 1}' if index else 'payload'}\n")
                    for index in range(30)]
         self.call("ar", "rc", "libchain.a", "big.o", *members)
         self.compare("ld", "-e", "f29", "libchain.a", "-o", "out")
@@ -91,7 +94,8 @@ class Commands(Links):
     def test_windows_libraries_by_libpath_lib_and_directives(self):
         (self.folder / "Libs").mkdir()
         self.call(program("llvm-lib"), "/out:Libs/Kernels.Lib", "big one.obj")
-        self.assemble("asks.obj", '.section .drectve,"yn"\n.ascii " /DEFAULTLIB:\\"kernels\\" /INCLUDE:payload"\n', MSVC)
+        self.assemble("asks.obj", '.section .drectve,"yn"\n.ascii " /DEFAULTLIB:\\"kernels\\" /INCLUDE:payload"\n',
+                      MSVC)
         self.assertEqual(self.fatbin("link", "main.obj", "kernels.lib", "/libpath:Libs"), 20)
         self.assertEqual(self.fatbin("link", "main.obj", "KERNELS.LIB", env=machine(LIB="C:\\absent;Libs")), 20)
         self.assertEqual(self.fatbin("link", "asks.obj", "/LIBPATH:Libs"), 20)
@@ -116,8 +120,10 @@ class Commands(Links):
         self.write("gl.obj", b"\0\0\xff\xff\1\0\x64\x86" + bytes(MIB))
         os.mkfifo(self.folder / "pipe.o")
         for command, phrase in [
-            (["gcc", "main.o", "gone.o"], "gone.o was not found"), (["gcc", "main.o", "-lgone"], "-lgone was not found"),
-            (["gcc", "main.o", "cut.o"], "cut.o cannot be read (truncated"), (["gcc", "main.o", "empty.o"], "half-written"),
+            (["gcc", "main.o", "gone.o"], "gone.o was not found"),
+            (["gcc", "main.o", "-lgone"], "-lgone was not found"),
+            (["gcc", "main.o", "cut.o"], "cut.o cannot be read (truncated"),
+            (["gcc", "main.o", "empty.o"], "half-written"),
             (["gcc", "main.o", "pipe.o"], "pipe.o"), (["gcc", "main.o", "main.c"], "main.c is not compiled yet"),
             (["link", "main.obj", "gl.obj"], "/GL"), (["ar", "rc", "lib.a", "gone.o"], "gone.o"),
         ]:
@@ -143,7 +149,8 @@ class Commands(Links):
         self.assertNotIn("not found", self.estimate(program("nvcc"), "-Werror", "all-warnings", "none.o")["notes"])
 
     def test_the_guard_leaves_a_pipe_to_the_linker_and_many_sources_in_peace(self):
-        self.call("bash", "-c", '"$0" estimate --run -- gcc -shared big.o -Wl,--version-script=<(echo "{local:*;};")', TOOL)
+        self.call("bash", "-c", '"$0" estimate --run -- gcc -shared big.o -Wl,--version-script=<(echo "{local:*;};")',
+                  TOOL)
         self.assertEqual(self.estimate("gcc", *[f"{index}.c" for index in range(100)])["verdict"], "ok")
         result = self.tool("estimate", "--quiet", "--name=app", "--", "odd-linker", "main.o")
         self.assertEqual(result.codes, ["guard-inactive"])
@@ -163,7 +170,8 @@ class Commands(Links):
         self.assertIn(self.estimate(*command, status=1)["image_bytes"] - theirs, range(8192))
 
     def test_the_limits_of_a_library(self):
-        objects = [sparse.coff(self.folder / f"{index}.obj", 3 * GIB // 2, f"p{index}", ".debug$S") for index in range(3)]
+        objects = [sparse.coff(self.folder / f"{index}.obj", 3 * GIB // 2, f"p{index}", ".debug$S")
+                   for index in range(3)]
         self.assertEqual(self.estimate("lib", "/OUT:a.lib", *objects[:2])["verdict"], "ok")
         estimate = self.estimate("lib", "/OUT:a.lib", *objects, status=1)
         self.assertEqual((estimate["codes"], estimate["limit_bytes"]), (["archive-too-large"], 0xFFFFFFFF))
@@ -180,7 +188,8 @@ class Commands(Links):
         self.assertEqual(estimate["codes"], ["too-many-members"])
         self.assertIn("65536 members", estimate["notes"])
         for count, status in [(65535, 0), (65536, 1)]:
-            self.write("all.def", "LIBRARY a\nEXPORTS ; all\n" + "".join(f"\tf{i}=payload DATA\n" for i in range(count)))
+            self.write("all.def",
+                       "LIBRARY a\nEXPORTS ; all\n" + "".join(f"\tf{i}=payload DATA\n" for i in range(count)))
             command = [program("lld-link"), *BARE_DLL, "/def:all.def", "big one.obj", "/out:a.dll"]
             self.assertIn("too-many-members", self.estimate(*command, status=status)["codes"])
             self.call(*command, status=status)
@@ -201,7 +210,8 @@ class Commands(Links):
     def test_the_drivers_answer_is_kept_with_the_record(self):
         gcc = self.write("bin/gcc", f'#!/bin/sh\necho asked >> log\nexec {program("gcc")} "$@"\n', executable=True)
         (self.folder / "records").mkdir()
-        first, second = (self.estimate(gcc, "main.o", "big.o", "-o", output, flags=["--record=records"]) for output in "ab")
+        first, second = (self.estimate(gcc, "main.o", "big.o", "-o", output, flags=["--record=records"])
+                         for output in "ab")
         self.assertEqual(first["image_bytes"], second["image_bytes"])
         self.assertEqual((self.folder / "log").read_text(), "asked\n")
         self.assertEqual(len(list(self.folder.glob("records/link-*.json"))), 2)

@@ -62,7 +62,8 @@ class Formats(Case):
         for name in ["nvcc", "nvcc-spaced"]:
             self.call(program("nvcc"), *self.spell(name).out.split(), "-c", "k.cu")
             self.assertEqual(self.images_in("k.o"), IMAGES)
-        self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(a CUDA)\nadd_executable(app k.cu)\n")
+        self.write("CMakeLists.txt",
+                   "cmake_minimum_required(VERSION 3.18)\nproject(a CUDA)\nadd_executable(app k.cu)\n")
         self.call("cmake", "-B", "b", "-G", "Ninja", f"-DCMAKE_CUDA_ARCHITECTURES={self.spell('cmake').out.strip()}")
         self.call("ninja", "-C", "b")
         self.assertEqual(self.images_in("b/app"), IMAGES)

@@ -103,12 +103,14 @@ class Guard:
 
     def test_large_image_moves_device_code_where_the_linker_can(self):
         self.write("source/cuda-archsel.ini", "[limits]\nwarn-at = 10MiB\n")
-        body = USUAL.replace("main.cu", "main.cu big.o") + "set_property(TARGET app PROPERTY CUDA_SEPARABLE_COMPILATION ON)\n"
+        body = USUAL.replace("main.cu",
+                             "main.cu big.o") + "set_property(TARGET app PROPERTY CUDA_SEPARABLE_COMPILATION ON)\n"
         self.assertIn("cuda_archsel_large_image(app)", self.built(body))
         self.project(body + "cuda_archsel_large_image(app)")
         for linker, moves in [("bfd", True), ("lld", True), ("gold", False)]:
             result = self.configure(f"-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld={linker}")
-            self.assertEqual(("linked as usual" in result.err, "[image-too-large]" in self.build().text), (not moves,) * 2)
+            self.assertEqual(("linked as usual" in result.err, "[image-too-large]" in self.build().text),
+                             (not moves,) * 2)
             sections = self.call("readelf", "-SW", self.build_folder / "app").out
             self.assertEqual(sections.index(" .nv_fatbin") > sections.index(" .bss"), moves)
 

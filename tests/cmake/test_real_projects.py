@@ -50,7 +50,8 @@ class RealProjects:
 
     def test_the_users_choice_in_the_projects_terms_is_left_alone(self):
         self.fresh(SHAPES["paddle"] + APP, INJECT)
-        for options, flags in [(["-DCUDA_ARCH_BIN=89"], ["89"]), ([], ["89"]), (["-DCUDA_ARCH_NAME=All"], ["75", "90"])]:
+        for options, flags in [(["-DCUDA_ARCH_BIN=89"], ["89"]), ([], ["89"]),
+                               (["-DCUDA_ARCH_NAME=All"], ["75", "90"])]:
             self.assertEqual(re.findall(r"sm_(\d+)", self.configure(*options).variables["CMAKE_CUDA_FLAGS"]), flags)
 
     def test_a_cpu_only_configuration_is_as_it_was(self):
@@ -81,7 +82,8 @@ class RealProjects:
             add_library(by_interface STATIC ../main.cu)
             target_link_libraries(by_interface PRIVATE flags)""")
         self.write("source/flags/CMakeLists.txt", f'string(APPEND CMAKE_CUDA_FLAGS " {OWN}")\n'
-                   "add_executable(by_flags ../main.cu)\nset_property(TARGET by_flags PROPERTY CUDA_SEPARABLE_COMPILATION ON)")
+                   "add_executable(by_flags ../main.cu)\n"
+                   "set_property(TARGET by_flags PROPERTY CUDA_SEPARABLE_COMPILATION ON)")
         error = self.fresh(USUAL + 'set(CMAKE_CUDA_FLAGS "-O3")\nadd_subdirectory(sub)\nadd_subdirectory(flags)').err
         self.assertIn("by_source, by_flags: built for sm_75,", error)
         self.assertNotIn("app", error.split("[selection-overridden]")[1])
@@ -101,12 +103,15 @@ class RealProjects:
                 'cuda_archsel_select(wide SUPPORTED 75 80 90a)\nmessage(STATUS "WITHIN=<${hopper}|${wide}>")')
         for options, gpus, expected in [([], GPUS, "|80-real"), ([], [A100, H100], "90a-real|80-real;90a-real"),
                                         (["-DCUDA_ARCH_BIN=90"], GPUS, "90a-real|90a-real"),
-                                        (["-DCUDA_ARCHSEL_FALLBACK=project"], None, "90a-real|75-real;80-real;90a-real")]:
+                                        (["-DCUDA_ARCHSEL_FALLBACK=project"], None,
+                                         "90a-real|75-real;80-real;90a-real")]:
             self.assertEqual(self.fresh(body, *options, env=machine(gpus)).variables["WITHIN"], expected)
 
     def test_architectures_for_a_target_and_for_a_source(self):
-        self.write("source/hopper.cu", '__global__ void hopper() { asm volatile("wgmma.commit_group.sync.aligned;"); }\n')
-        body = (USUAL + "target_sources(app PRIVATE hopper.cu)\ncuda_archsel_target(app SOURCES hopper.cu SUPPORTED 90a)\n"
+        self.write("source/hopper.cu",
+                   '__global__ void hopper() { asm volatile("wgmma.commit_group.sync.aligned;"); }\n')
+        body = (USUAL + "target_sources(app PRIVATE hopper.cu)\n"
+                "cuda_archsel_target(app SOURCES hopper.cu SUPPORTED 90a)\n"
                 "add_library(old STATIC main.cu)\ncuda_archsel_target(old SUPPORTED 75 80)")
         self.assertEqual(self.fresh(body, env=machine([A100, H100])).err, "")
         self.assertEqual(self.built_images("hopper.cu.o"), {"sm_90a"})
@@ -122,7 +127,8 @@ class RealProjects:
             self.project(USUAL)
         prefix = Path(program("nvcc", "toolkit-for-clang")).parents[1]
         env = machine([A100, "12.0=RTX 5090"], PATH=f"{prefix}/bin:{os.environ['PATH']}")
-        result = self.configure(f"-DCMAKE_CUDA_COMPILER={program('clang++-19')}", f"-DCUDAToolkit_ROOT={prefix}", env=env)
+        result = self.configure(f"-DCMAKE_CUDA_COMPILER={program('clang++-19')}", f"-DCUDAToolkit_ROOT={prefix}",
+                                env=env)
         self.assertIn("CUDA 12.4 with clang 19 has no sm_120", result.err)
         self.assertEqual(result.variables["CUDA_ARCH_CMAKE"], "80-real;90")
         if self.package != "cmake-3.17.0":

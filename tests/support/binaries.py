@@ -36,7 +36,8 @@ class Binaries(Case):
             gencode = [f"-gencode=arch=compute_{image.split('_')[1]},code={image}"
                        for image in images.split()]
             nvcc = program("nvcc", f"nvcc-{release}" if release else None)
-            subprocess.run([nvcc, mode, "-Xcompiler=-fPIC", "-Wno-deprecated-gpu-targets", *gencode, *flags, stem.with_suffix(".cu"),
+            subprocess.run([nvcc, mode, "-Xcompiler=-fPIC", "-Wno-deprecated-gpu-targets", *gencode, *flags,
+                            stem.with_suffix(".cu"),
                             "-o", stem], check=True, env=machine())
             self.compiled[key] = stem
         return self.write(name, self.compiled[key].read_bytes())

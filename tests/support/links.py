@@ -52,7 +52,8 @@ class Links(Case):
         self.call(*command, **options)
         real, fatbin = measure(self.folder / output)
         (self.folder / output).unlink()
-        context = f"{command[:20]}: real {real}, " + str([estimate[key] for key in ["low", "image_bytes", "high", "notes"]])
+        context = f"{command[:20]}: real {real}, " + str([estimate[key]
+                                                          for key in ["low", "image_bytes", "high", "notes"]])
         self.assertTrue(estimate["low"] <= real <= estimate["high"], context)
         if exact_fatbin and fatbin is not None:
             self.assertEqual(estimate["fatbin_bytes"], fatbin, context)
