@@ -151,6 +151,20 @@ static uint64_t less(uint64_t bytes, uint64_t taken)
     return bytes > taken ? bytes - taken : 0;
 }
 
+/* Each segment starts on a new page. */
+static struct range segment_gaps(const struct linking *linking)
+{
+    const struct link_command *command = linking->command;
+    uint64_t page = command->page_size                ? command->page_size
+                    : linking->machine == ELF_AARCH64 ? 64 * KIB
+                                                      : 4 * KIB;
+    uint64_t gaps = command->linker >= LINKER_LLD                                      ? 3
+                    : command->linker == LINKER_BFD && linking->machine != ELF_AARCH64 ? 2
+                                                                                       : 1;
+    page = page < GIB ? page : GIB;
+    return (struct range){0, gaps * page, MOST_SEGMENTS * page};
+}
+
 struct image_size linking_finish_elf(struct linking *linking)
 {
     const struct link_command *command = linking->command;
@@ -183,15 +197,7 @@ struct image_size linking_finish_elf(struct linking *linking)
                   bytes);
     }
 
-    /* Each segment starts on a new page. */
-    uint64_t page = command->page_size                ? command->page_size
-                    : linking->machine == ELF_AARCH64 ? 64 * KIB
-                                                      : 4 * KIB;
-    uint64_t gaps = command->linker >= LINKER_LLD                                      ? 3
-                    : command->linker == LINKER_BFD && linking->machine != ELF_AARCH64 ? 2
-                                                                                       : 1;
-    page = page < GIB ? page : GIB;
-    range_add(&size.reach, (struct range){0, gaps * page, MOST_SEGMENTS * page});
+    range_add(&size.reach, segment_gaps(linking));
     size.whole = size.reach;
     range_add(&size.whole, tables.front);
     if (address_moves) {

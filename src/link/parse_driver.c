@@ -33,6 +33,13 @@ struct split {
     const char *output;
 };
 
+/* Of a one-letter option: the rest of its word, or else the next word. */
+static const char *value_of(const struct strings *arguments, size_t *index)
+{
+    const char *rest = arguments->items[*index] + 2;
+    return *rest || *index + 1 == arguments->count ? rest : arguments->items[++*index];
+}
+
 static bool split_arguments(struct arena *arena, const struct strings *arguments,
                             struct split *split, struct error *error)
 {
@@ -45,10 +52,11 @@ static bool split_arguments(struct arena *arena, const struct strings *arguments
         if (argument[0] != '-') {
             strings_add(arena, is_source_file(arena, argument) ? &split->sources : &split->passed,
                         argument);
-        } else if (argument[1] == 'o' || argument[1] == 'l') {
-            const char *value = argument[2] || !has_next ? argument + 2 : arguments->items[++i];
-            *(argument[1] == 'o' ? &split->output : LIST_PUSH(arena, &split->passed)) =
-                argument[1] == 'o' ? value : string_format(arena, "-l%s", value);
+        } else if (argument[1] == 'o') {
+            split->output = value_of(arguments, &i);
+        } else if (argument[1] == 'l') {
+            strings_add(arena, &split->passed,
+                        string_format(arena, "-l%s", value_of(arguments, &i)));
         } else if (string_starts_with(argument, "-Wl,")) {
             struct strings pieces = string_split(arena, argument + 4, ",");
             for (size_t j = 0; j < pieces.count; j++)

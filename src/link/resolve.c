@@ -108,6 +108,7 @@ static bool open_library(struct resolver *resolver, size_t index, struct error *
     if (resolver->open == index + 1)
         return true;
     close_library(resolver);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a listed library offers members */
     if (!os_source_open(resolver->linking->arena, library->path, &library->archive.source, error))
         return false;
     resolver->open = index + 1;

@@ -52,8 +52,8 @@ def large_links(folder: Path) -> None:
                                      lambda: run(*links["usual"], cwd=folder)], 5)
     report("5,000 objects and a 1 GiB archive", ours, "lld", theirs, "at most 0.5")
     report("50,000 objects", tenfold, "5,000", ours, "about 10")
-    print("memory: " + ", ".join(f"{name} {peak_mib(*command, cwd=folder):.0f} MiB" for name,
-                                 command in estimates.items()))
+    print("memory: " + ", ".join(f"{name} {peak_mib(*command, cwd=folder):.0f} MiB"
+                                 for name, command in estimates.items()))
 
 
 def small_links(folder: Path) -> None:
