@@ -20,7 +20,7 @@ class Docs(Case):
 
     def test_every_finding(self):
         code = read("src/**/*.c", "tool/*.c")
-        codes = set(re.findall(r"\[([a-z]+(?:-[a-z]+)+)\]", read("cmake/**/*.cmake")))
+        codes = set(re.findall(r"\[([a-z]{2,}(?:-[a-z]+)+)\]", read("cmake/**/*.cmake")))
         for call in re.findall(r"findings_add\([^;]*?SEVERITY_[^;]*?,\s*([^,;]*),", code):
             codes.update(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', call))
         codes.update(re.findall(r'(?:obstacle\)?\s*(?:= )?\{\s*|\.code = )"([a-z-]+)"', code))
