@@ -80,8 +80,7 @@ static void report_file(struct check *check, const struct inventory *inventory,
     json_string(&run->json, "path", inventory->path);
     json_string(&run->json, "needed_by", needed_by);
     json_open_array(&run->json, "gpus");
-    for (const struct gpu *gpu = check->gpus.items; gpu < check->gpus.items + check->gpus.count;
-         gpu++) {
+    for (const struct gpu *gpu = check->gpus.items; gpu < LIST_END(&check->gpus); gpu++) {
         struct verdict verdict = verdict_for(arena, inventory, gpu);
         add_finding(check, subject, gpu, &verdict,
                     promises_find(&check->promises, earlier, gpu->arch.cc));

@@ -58,7 +58,7 @@ static struct tally ranking_of(const struct inspection *inspection,
 {
     struct arena *arena = inspection->run->arena;
     struct tally all = {0};
-    for (const struct scanned *file = files->items; file < files->items + files->count; file++) {
+    for (const struct scanned *file = files->items; file < LIST_END(files); file++) {
         const struct inventory *inventory = &file->inventory;
         const struct tally *parts =
             inspection->by == BY_KERNEL ? &inventory->kernels : &inventory->members;
@@ -157,7 +157,7 @@ static void report_files(const struct inspection *inspection, const struct scann
     struct run *run = inspection->run;
     json_open_array(&run->json, "files");
     for (size_t i = 0; i < files->count; i++)
-        if (is_worth_listing(run, &files->items[i], files->items + files->count))
+        if (is_worth_listing(run, &files->items[i], LIST_END(files)))
             report_file(inspection, &files->items[i].inventory, true);
     json_close_array(&run->json);
 

@@ -146,8 +146,7 @@ void estimate_report_json(struct json *json, const struct estimate *estimate,
     json_number(json, "limit_bytes", judgement->limit_bytes);
     json_string(json, "verdict", estimate ? standing_name(judgement->standing) : "unknown");
     json_open_array(json, "remedies");
-    for (const struct remedy *remedy = remedies->items; remedy < remedies->items + remedies->count;
-         remedy++) {
+    for (const struct remedy *remedy = remedies->items; remedy < LIST_END(remedies); remedy++) {
         json_open_object(json, NULL);
         json_string(json, "code", remedy->code);
         json_string(json, "action", remedy->action);

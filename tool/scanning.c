@@ -30,7 +30,7 @@ struct scanned_list scanning_survey(struct run *run, const struct strings *paths
 bool scanning_report_damage(struct run *run, const struct scanned_list *files)
 {
     bool whole = true;
-    for (const struct scanned *file = files->items; file < files->items + files->count; file++) {
+    for (const struct scanned *file = files->items; file < LIST_END(files); file++) {
         if (file->error.message)
             findings_add(&run->findings, SEVERITY_ERROR, "unreadable-file", file->error.fix,
                          "cannot read %s: %s", file->inventory.path, file->error.message);

@@ -32,4 +32,7 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
                                 sizeof *(list)->items),                                            \
      &(list)->items[(list)->count++])
 
+/* One past the last item. An empty list may have no array, and C does not allow NULL + 0. */
+#define LIST_END(list) ((list)->count ? (list)->items + (list)->count : (list)->items)
+
 #endif

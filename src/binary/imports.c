@@ -115,7 +115,7 @@ static bool file_offset(const struct coff *image, uint64_t address, uint64_t *of
                         struct error *error)
 {
     for (const struct section *section = image->sections.items;
-         section < image->sections.items + image->sections.count; section++) {
+         section < LIST_END(&image->sections); section++) {
         if (address - section->address < section->stored) {
             *offset = section->offset + (address - section->address);
             return true;

@@ -46,8 +46,7 @@ void inventory_add(struct arena *arena, struct inventory *inventory, const char 
 {
     struct arena scratch = {0};
     struct stored_list images = {0};
-    for (const struct fatbin_entry *entry = container->items;
-         entry < container->items + container->count; entry++)
+    for (const struct fatbin_entry *entry = container->items; entry < LIST_END(container); entry++)
         *LIST_PUSH(&scratch, &images) =
             (struct stored_images){section,        entry->kind, entry->arch,  entry->codec,
                                    entry->ptx_isa, 1,           entry->bytes, entry->plain_bytes};
@@ -86,7 +85,7 @@ static int compare_rows(const struct stored_images *left, const struct stored_im
 
 void stored_list_add(struct arena *arena, struct stored_list *totals, struct stored_images images)
 {
-    for (struct stored_images *row = totals->items; row < totals->items + totals->count; row++) {
+    for (struct stored_images *row = totals->items; row < LIST_END(totals); row++) {
         if (compare_rows(row, &images) == 0) {
             row->count += images.count;
             row->bytes += images.bytes;

@@ -16,7 +16,7 @@ const struct stored_images *loading_choice(const struct container_group *group, 
 {
     const struct stored_images *choice = NULL;
     for (const struct stored_images *images = group->images.items;
-         images < group->images.items + group->images.count; images++)
+         images < LIST_END(&group->images); images++)
         if (loading_runs(images, gpu_cc) != RUNS_NO &&
             (!choice || image_is_preferred(as_image(images), as_image(choice), gpu_cc)))
             choice = images;
@@ -50,8 +50,8 @@ struct stored_list loading_unneeded(struct arena *arena, const struct inventory 
                                     const struct gpus *gpus, bool for_size)
 {
     struct stored_list unneeded = {0};
-    for (const struct container_group *group = inventory->items;
-         group < inventory->items + inventory->count; group++) {
+    for (const struct container_group *group = inventory->items; group < LIST_END(inventory);
+         group++) {
         bool *needed = arena_allocate(arena, group->images.count, sizeof *needed);
         for (size_t i = 0; i < group->images.count; i++)
             for (size_t j = 0; !needed[i] && j < gpus->count; j++)

@@ -20,7 +20,7 @@ static bool read_recorded_suffix(struct arena *arena, const struct elf *cubin, s
                                  struct error *error)
 {
     for (const struct section *section = cubin->sections.items;
-         section < cubin->sections.items + cubin->sections.count; section++) {
+         section < LIST_END(&cubin->sections); section++) {
         struct span note;
         if (!string_equal(section->name, ".note.nv.tkinfo"))
             continue;

@@ -74,8 +74,7 @@ static bool may_hold_containers(const struct section *section, bool is_elf)
 static bool scan_sections(struct scan *scan, struct source file, struct sections sections,
                           bool is_elf, bool linked, struct error *error)
 {
-    for (const struct section *section = sections.items; section < sections.items + sections.count;
-         section++) {
+    for (const struct section *section = sections.items; section < LIST_END(&sections); section++) {
         bool dedicated = section_is_fatbin(section);
         current(scan)->has_host_lto |= string_starts_with(section->name, ".gnu.lto_.asm");
         if (section->stored == 0 || !(dedicated || may_hold_containers(section, is_elf)))

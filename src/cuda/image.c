@@ -84,7 +84,7 @@ void images_remove(struct images *images, const struct image *image)
 const struct image *images_choice(const struct images *images, int gpu_cc)
 {
     const struct image *choice = NULL;
-    for (const struct image *image = images->items; image < images->items + images->count; image++)
+    for (const struct image *image = images->items; image < LIST_END(images); image++)
         if (image_runs(*image, gpu_cc) != RUNS_NO &&
             (!choice || image_is_preferred(*image, *choice, gpu_cc)))
             choice = image;

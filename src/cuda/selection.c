@@ -139,10 +139,9 @@ static void drop_plain_beside_family(struct images *images)
 static bool is_only_cubin_of_a_gpu(const struct rules *rules, const struct gpus *gpus,
                                    const struct images *images, const struct image *cubin)
 {
-    for (const struct gpu *gpu = gpus->items; gpu < gpus->items + gpus->count; gpu++) {
+    for (const struct gpu *gpu = gpus->items; gpu < LIST_END(gpus); gpu++) {
         bool needed = gpu->form != FORM_VIRTUAL && serves(rules, *cubin, gpu);
-        for (const struct image *other = images->items;
-             needed && other < images->items + images->count; other++)
+        for (const struct image *other = images->items; needed && other < LIST_END(images); other++)
             needed = other == cubin || other->kind != IMAGE_SASS || !serves(rules, *other, gpu);
         if (needed)
             return true;

@@ -18,8 +18,7 @@ static const char *stem_of(struct arena *arena, const char *path)
 bool promises_from_baseline(struct arena *arena, const char *name, const struct baseline *baseline,
                             struct promises *promises, struct error *error)
 {
-    for (const struct baseline_row *row = baseline->items; row < baseline->items + baseline->count;
-         row++) {
+    for (const struct baseline_row *row = baseline->items; row < LIST_END(baseline); row++) {
         enum outcome outcome = OUTCOME_NO;
         while (outcome < OUTCOME_COUNT && !string_equal(outcome_name(outcome), row->runs))
             outcome++;
@@ -61,8 +60,7 @@ const char *promises_match(struct arena *arena, const struct promises *promises,
     const char *stem = stem_of(arena, path);
     const char *match = NULL;
     size_t best = 0;
-    for (const struct promise *promise = promises->items;
-         promise < promises->items + promises->count; promise++) {
+    for (const struct promise *promise = promises->items; promise < LIST_END(promises); promise++) {
         if (!string_equal(promise->stem, stem))
             continue;
         if (string_equal(promise->path, path))
@@ -79,8 +77,8 @@ const char *promises_match(struct arena *arena, const struct promises *promises,
 const struct promise *promises_find(const struct promises *promises, const char *path, int cc)
 {
     const struct promise *best = NULL;
-    for (const struct promise *promise = promises->items;
-         path && promise < promises->items + promises->count; promise++)
+    for (const struct promise *promise = promises->items; path && promise < LIST_END(promises);
+         promise++)
         if (promise->cc == cc && string_equal(promise->path, path) &&
             (!best || promise->outcome > best->outcome))
             best = promise;

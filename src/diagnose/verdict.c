@@ -74,8 +74,8 @@ static struct count count_containers(struct arena *arena, const struct inventory
                                      const struct gpu *gpu)
 {
     struct count count = {.worst = RUNS_NATIVE};
-    for (const struct container_group *group = inventory->items;
-         group < inventory->items + inventory->count; group++) {
+    for (const struct container_group *group = inventory->items; group < LIST_END(inventory);
+         group++) {
         if (group->role == ROLE_EMPTY)
             continue;
         const struct stored_images *choice = loading_choice(group, gpu->arch.cc);

@@ -25,8 +25,7 @@ static const char *list_of(struct arena *arena, const struct images *images, enu
                            bool dotted, const char *ptx_mark, const char *separator)
 {
     struct text text = text_new(arena);
-    for (const struct image *image = images->items; image < images->items + images->count;
-         image++) {
+    for (const struct image *image = images->items; image < LIST_END(images); image++) {
         if (image->kind != kind)
             continue;
         struct arch source = image_source(*image);
@@ -214,8 +213,7 @@ static struct strings names_not_in(struct arena *arena, const struct images *ima
                                    const struct images *other)
 {
     struct strings names = {0};
-    for (const struct image *image = images->items; image < images->items + images->count;
-         image++) {
+    for (const struct image *image = images->items; image < LIST_END(images); image++) {
         const struct image *same = images_find(other, image->kind, image->arch);
         if (!same || same->source_cc != image->source_cc)
             strings_add(arena, &names,

@@ -33,8 +33,7 @@ void growth_report(struct text *text, struct json *json, const char *heading, co
     uint64_t totals[2] = {0, 0};
     struct tally changes = {0};
     for (size_t side = 0; side < 2; side++) {
-        for (const struct tally_row *row = sides[side]->items;
-             row < sides[side]->items + sides[side]->count; row++) {
+        for (const struct tally_row *row = sides[side]->items; row < LIST_END(sides[side]); row++) {
             uint64_t change = distance(tally_bytes(old, row->name), tally_bytes(now, row->name));
             totals[side] += row->bytes;
             if (map_find(&changes.names, row->name) == MAP_ABSENT &&

@@ -60,8 +60,7 @@ void inventory_report_json(struct json *json, const struct stored_list *images,
                            const struct stored_list *unneeded)
 {
     json_open_array(json, "images");
-    for (const struct stored_images *row = images->items; row < images->items + images->count;
-         row++) {
+    for (const struct stored_images *row = images->items; row < LIST_END(images); row++) {
         json_open_object(json, NULL);
         json_string(json, "section", row->section);
         json_string(json, "kind", stored_kind_name(row->kind));

@@ -42,7 +42,7 @@ static bool read_symbols(struct archiving *archiving, struct arena *scratch, str
         return false;
     archiving->linking->command->windows |= kind == BINARY_COFF;
     archiving->unindexed_bytes += kind == BINARY_LTO || kind == BINARY_IMPORT ? source.size : 0;
-    for (const struct object_symbol *symbol = symbols.items; symbol < symbols.items + symbols.count;
+    for (const struct object_symbol *symbol = symbols.items; symbol < LIST_END(&symbols);
          symbol++) {
         bool indexed = symbol->global &&
                        (symbol->place != PLACE_UNDEFINED || (kind == BINARY_COFF && symbol->weak));
@@ -50,8 +50,7 @@ static bool read_symbols(struct archiving *archiving, struct arena *scratch, str
         archiving->symbol_name_bytes += indexed ? strlen(symbol->name) + 1 : 0;
     }
     struct sections sections = kind == BINARY_ELF ? elf.sections : coff.sections;
-    for (const struct section *section = sections.items; section < sections.items + sections.count;
-         section++) {
+    for (const struct section *section = sections.items; section < LIST_END(&sections); section++) {
         if (section_is_fatbin(section))
             (void)linking_place(archiving->linking, &(struct provenance){.path = path}, source,
                                 section, section->name, section->size, true);
@@ -146,8 +145,8 @@ static void add_inputs(struct archiving *archiving)
     const struct link_command *command = linking->command;
     struct error error = {.arena = linking->arena};
     struct map seen = {0};
-    for (const struct link_input *input = command->inputs.items;
-         input < command->inputs.items + command->inputs.count; input++) {
+    for (const struct link_input *input = command->inputs.items; input < LIST_END(&command->inputs);
+         input++) {
         const char *path = search_input(linking->arena, command, input, NULL);
         if (command->linker == ARCHIVER_LIB && !map_insert(linking->arena, &seen, input->name))
             continue;

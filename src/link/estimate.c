@@ -30,7 +30,7 @@ void estimate_walk_fatbins(const struct estimate *estimate,
                            void *state)
 {
     for (const struct fatbin_place *place = estimate->fatbins.items;
-         place < estimate->fatbins.items + estimate->fatbins.count; place++) {
+         place < LIST_END(&estimate->fatbins); place++) {
         struct arena scratch = {0};
         struct error ignored = {.arena = &scratch};
         struct source file;

@@ -184,7 +184,7 @@ struct image_size linking_finish_elf(struct linking *linking)
     bool address_moves = command->fatbin_address != 0;
     struct range apart = {0};
     for (const struct output_section *output = linking->layout.items;
-         output < linking->layout.items + linking->layout.count; output++) {
+         output < LIST_END(&linking->layout); output++) {
         struct range bytes = output_section_size(output);
         range_add(&bytes, (struct range){0, output->alignment / 2, 2 * output->alignment});
         bool is_fatbin = string_is_one_of(output->name, ".nv_fatbin __nv_relfatbin");

@@ -26,8 +26,8 @@ static void add_tables(struct linking *linking)
     const struct link_command *command = linking->command;
     struct layout *layout = &linking->layout;
     bool mingw = command->linker < LINKER_MICROSOFT;
-    for (const struct symbol *symbol = linking->symbols.items;
-         symbol < linking->symbols.items + linking->symbols.count; symbol++)
+    for (const struct symbol *symbol = linking->symbols.items; symbol < LIST_END(&linking->symbols);
+         symbol++)
         if (symbol->state == SYMBOL_COMMON)
             (void)layout_place(layout_section(layout, mingw ? ".bss" : ".data"), symbol->size,
                                symbol->alignment, !command->drops_sections);
@@ -80,7 +80,7 @@ struct image_size linking_finish_pe(struct linking *linking)
     struct image_size size = {.limit = 2 * GIB,
                               .whole = {PAGE, page, (command->incremental ? 64 : 8) * page}};
     for (const struct output_section *output = linking->layout.items;
-         output < linking->layout.items + linking->layout.count; output++) {
+         output < LIST_END(&linking->layout); output++) {
         struct range bytes = output_section_size(output);
         struct range padding =
             command->incremental ? incremental_padding(linking, output) : (struct range){0};

@@ -53,7 +53,7 @@ static const char *selection_line(const struct advice *advice, const struct gpus
                                   bool for_size)
 {
     struct strings names = {0};
-    for (const struct gpu *gpu = gpus->items; gpu < gpus->items + gpus->count; gpu++)
+    for (const struct gpu *gpu = gpus->items; gpu < LIST_END(gpus); gpu++)
         strings_add_once(advice->arena, &names,
                          string_format(advice->arena, "%s%s", arch_name(advice->arena, gpu->arch),
                                        gpu->form == FORM_VIRTUAL ? "-virtual"
@@ -142,8 +142,8 @@ static bool sample_container(void *state, const struct fatbin_place *place,
 {
     (void)place;
     struct sampling *sampling = state;
-    for (const struct fatbin_entry *entry = container->items;
-         entry < container->items + container->count; entry++) {
+    for (const struct fatbin_entry *entry = container->items; entry < LIST_END(container);
+         entry++) {
         if (entry->kind > STORED_PTX || !may_shrink(entry->codec, sampling->codec))
             continue;
         uint64_t points =
@@ -159,10 +159,10 @@ static uint64_t saved_by(const struct advice *advice, enum codec codec)
 {
     const struct inventory *inventory = &advice->estimate->device_code;
     uint64_t bytes = 0;
-    for (const struct container_group *group = inventory->items;
-         group < inventory->items + inventory->count; group++)
+    for (const struct container_group *group = inventory->items; group < LIST_END(inventory);
+         group++)
         for (const struct stored_images *images = group->images.items;
-             images < group->images.items + group->images.count; images++)
+             images < LIST_END(&group->images); images++)
             bytes +=
                 images->kind <= STORED_PTX && may_shrink(images->codec, codec) ? images->bytes : 0;
     struct sampling sampling = {

@@ -35,7 +35,7 @@ static void drop_repeated_comdats(struct object *object)
     struct sections sections = object->coff.sections;
     struct comdat *comdats = object->comdats;
     for (const struct object_symbol *symbol = object->symbols.items;
-         symbol < object->symbols.items + object->symbols.count; symbol++) {
+         symbol < LIST_END(&object->symbols); symbol++) {
         if (symbol->place != PLACE_SECTION || !sections.items[symbol->section].shared)
             continue;
         struct comdat *comdat = &comdats[symbol->section];
@@ -157,7 +157,7 @@ bool linking_take_coff(struct linking *linking, struct arena *scratch, struct so
     object.comdats = arena_allocate(scratch, object.coff.sections.count, sizeof *object.comdats);
     drop_repeated_comdats(&object);
     for (const struct object_symbol *symbol = object.symbols.items;
-         symbol < object.symbols.items + object.symbols.count; symbol++)
+         symbol < LIST_END(&object.symbols); symbol++)
         if (symbol->global)
             take_symbol(&object, symbol);
     for (size_t i = 0; i < object.coff.sections.count; i++)

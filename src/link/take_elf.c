@@ -288,7 +288,7 @@ static void take_shared_library(struct object *object)
         return;
     linking->counts.libraries++;
     for (const struct object_symbol *symbol = object->symbols.items;
-         symbol < object->symbols.items + object->symbols.count; symbol++) {
+         symbol < LIST_END(&object->symbols); symbol++) {
         if (!symbol->global)
             continue;
         size_t id = linking_symbol(linking, symbol->name);
