@@ -91,3 +91,8 @@ void range_add(struct range *range, struct range more)
     *range = (struct range){size_add(range->low, more.low), size_add(range->figure, more.figure),
                             size_add(range->high, more.high)};
 }
+
+uint64_t size_subtract(uint64_t bytes, uint64_t taken)
+{
+    return bytes > taken ? bytes - taken : 0;
+}

@@ -18,6 +18,9 @@ const char *size_describe(struct arena *arena, uint64_t bytes);
 uint64_t size_add(uint64_t left, uint64_t right);
 uint64_t size_align(uint64_t bytes, uint64_t alignment);
 
+/* Stops at zero. */
+uint64_t size_subtract(uint64_t bytes, uint64_t taken);
+
 /* A size that is not known exactly: it is surely from `low` to `high`, and likely `figure`. */
 struct range {
     uint64_t low;

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <zlib.h>
 
+#include "base/size.h"
 #include "binary/inflater.h"
 
 enum {
@@ -42,7 +43,7 @@ static bool find_directory(struct arena *arena, struct source file, struct sourc
 {
     uint64_t most = LOCATOR_SIZE + END_SIZE + LONGEST_COMMENT;
     struct span tail;
-    if (!source_load(arena, file, file.size > most ? file.size - most : 0,
+    if (!source_load(arena, file, size_subtract(file.size, most),
                      file.size > most ? most : file.size, "the zip file's end", &tail, error))
         return false;
     size_t after = tail.size;

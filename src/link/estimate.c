@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/size.h"
 #include "link/archiving.h"
 #include "os/os.h"
 
@@ -124,7 +125,7 @@ static struct range weigh_doubts(struct linking *linking, const struct inventory
 static void widen(struct range *range, struct range unseen, uint64_t unsure)
 {
     range_add(range, unseen);
-    range->low = range->low > unsure ? range->low - unsure : 0;
+    range->low = size_subtract(range->low, unsure);
     range->high = range->high > range->figure ? range->high : range->figure;
 }
 

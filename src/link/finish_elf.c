@@ -1,6 +1,7 @@
 /* The tables that an ELF linker adds, and the span of the image's loaded segments. */
 #include <string.h>
 
+#include "base/size.h"
 #include "link/linking.h"
 #include "link/script.h"
 #include "os/files.h"
@@ -146,11 +147,6 @@ static uint64_t limit_of(struct linking *linking)
                : 4 * GIB;
 }
 
-static uint64_t less(uint64_t bytes, uint64_t taken)
-{
-    return bytes > taken ? bytes - taken : 0;
-}
-
 /* Each segment starts on a new page. */
 static struct range segment_gaps(const struct linking *linking)
 {
@@ -201,9 +197,10 @@ struct image_size linking_finish_elf(struct linking *linking)
     size.whole = size.reach;
     range_add(&size.whole, tables.front);
     if (address_moves) {
-        uint64_t start = less(command->fatbin_address,
-                              command->shared || command->position_independent ? 0 : 4 * MIB);
-        range_add(&size.whole, (struct range){0, less(start, size.whole.figure), start});
+        uint64_t start =
+            size_subtract(command->fatbin_address,
+                          command->shared || command->position_independent ? 0 : 4 * MIB);
+        range_add(&size.whole, (struct range){0, size_subtract(start, size.whole.figure), start});
     }
     range_add(&size.whole, apart);
 
@@ -212,7 +209,7 @@ struct image_size linking_finish_elf(struct linking *linking)
     range_add(&size.reach, (struct range){0, tables.front.figure, tables.front.high});
     static const char *const at_the_end[] = {".bss", ".lbss", ".ldata", ".lrodata"};
     for (size_t i = 0; i < (command->linker <= LINKER_GOLD ? 1 : COUNT_OF(at_the_end)); i++)
-        size.reach.low =
-            less(size.reach.low, layout_section(&linking->layout, at_the_end[i])->size.low);
+        size.reach.low = size_subtract(size.reach.low,
+                                       layout_section(&linking->layout, at_the_end[i])->size.low);
     return size;
 }
